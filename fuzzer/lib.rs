@@ -1,0 +1,17 @@
+//! A fuzzer for MLIR opt tools. Each layer uses only those declared before it.
+
+pub mod ir;
+
+pub mod grammar;
+
+pub mod generate;
+
+pub mod target;
+
+pub mod fit;
+
+pub mod triage;
+
+pub mod campaign;
+
+pub mod cli;
