@@ -1,1 +1,86 @@
-//! The cli layer.
+//! The command line: a thin file per command, and the options that they share.
+
+mod completions;
+pub mod options;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  mlirfuzz --seed 7                       print case 7, run it, and tell its outcome
+  mlirfuzz run --out campaign --time 10m  fuzz; the same folder again resumes
+  mlirfuzz report campaign                rank what the campaign found
+
+Exit status: 0 done, 1 the case failed, 2 wrong use or a broken set-up.";
+
+/// A grammar-based, coverage-guided fuzzer for MLIR opt tools
+#[derive(Parser)]
+#[command(name = "mlirfuzz", version, after_help = EXAMPLES, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+/// How a command ended, short of an error. An error is status 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// Status 0.
+    Done,
+    /// Status 1: a case failed.
+    Failed,
+}
+
+fn dispatch(cli: Cli) -> Result<Status> {
+    match cli.command {
+        Command::Completions(args) => completions::run(args),
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    match dispatch(Cli::parse()) {
+        Ok(Status::Done) => ExitCode::SUCCESS,
+        Ok(Status::Failed) => ExitCode::from(1),
+        Err(error) => {
+            note(&format!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Text that a terminal shows as it is: control characters other than line breaks and tabs are escaped.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() && !matches!(character, '\n' | '\t') {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// Writes a line of progress or advice to stderr.
+pub fn note(text: &str) {
+    // With stderr gone there is nobody left to tell.
+    let _ = writeln!(std::io::stderr(), "{}", printable(text));
+}
+
+/// Writes to stdout. A reader that has seen enough, such as `head`, is no error.
+pub fn print(text: &str) -> Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
