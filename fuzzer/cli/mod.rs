@@ -1,6 +1,7 @@
 //! The command line: a thin file per command, and the options that they share.
 
 mod completions;
+mod grammar;
 pub mod options;
 
 use std::io::{ErrorKind, Write};
@@ -27,6 +28,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Make dialect tables, and see how they fare on a target
+    #[command(subcommand)]
+    Grammar(grammar::Command),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -42,6 +46,7 @@ pub enum Status {
 
 fn dispatch(cli: Cli) -> Result<Status> {
     match cli.command {
+        Command::Grammar(command) => grammar::run(command),
         Command::Completions(args) => completions::run(args),
     }
 }

@@ -1,1 +1,3 @@
 //! The grammar layer.
+
+pub mod import;
