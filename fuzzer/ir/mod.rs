@@ -1,1 +1,30 @@
-//! The ir layer.
+//! MLIR programs, pipelines and cases, with a parser and a printer for the generic form.
+//!
+//! Builtin types have structure. Dialect types and all attributes survive as text, so any
+//! dialect of any MLIR version can be read, edited and written back.
+
+mod attr;
+mod case;
+mod literal;
+mod op;
+mod parse;
+mod passes;
+mod pipeline;
+mod print;
+mod program;
+mod substitute;
+mod text;
+mod types;
+
+pub use attr::Attr;
+pub use case::{Case, join_case, split_case};
+pub use op::{Block, Op, Region, Value};
+pub use parse::{MAX_EXPANSION, MAX_NESTING};
+pub use passes::{Anchor, OptionInfo, OptionKind, PassInfo};
+pub use pipeline::{Pipeline, Step};
+pub use program::{OpPath, Position, Program};
+pub use text::{MAX_TEXT_BYTES, clean_text, quote, read_text, split_top_level, unquote};
+pub use types::{DYNAMIC, Signedness, Type, TypeKind};
+
+/// An op name, attribute name or keyword. Cheap to clone.
+pub type Name = std::sync::Arc<str>;
