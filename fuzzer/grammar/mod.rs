@@ -1,3 +1,99 @@
-//! The grammar layer.
+//! Dialect tables: their model, their language (docs/tables.md), and importing them from TableGen.
 
+mod expr;
+mod function;
 pub mod import;
+mod load;
+mod model;
+mod parse;
+pub mod pattern;
+mod source;
+
+pub use expr::{AttrKind, Build, Enum, Expr, Hook, OpId, Operator, Place};
+pub use function::{Context, Control, Draws, Function, Lists, Types};
+pub use model::*;
+pub use source::{FORMAT, Source};
+
+use crate::ir::Name;
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+use std::path::PathBuf;
+
+/// Every table, loaded and checked.
+#[derive(Debug, Default)]
+pub struct Grammar {
+    pub declarations: Vec<Declaration>,
+    pub dialects: Vec<Dialect>,
+    /// The bodies of `def`, `enum` and `flags` items.
+    pub defs: Vec<Expr>,
+    /// How to make a dialect's type of each name.
+    pub types: FxHashMap<Name, Expr>,
+    /// The names, with wildcards, of each `ops(…, "…")`.
+    pub pools: Vec<String>,
+    pub option_values: Vec<OptionValues>,
+    rules: Vec<Rule>,
+    op_ids: FxHashMap<Name, OpId>,
+    files: Vec<String>,
+}
+
+impl Grammar {
+    /// The shipped tables, and over them those in `extra_dirs`.
+    pub fn load(extra_dirs: &[PathBuf]) -> Result<Self> {
+        Self::from_sources(&Source::gather(extra_dirs)?)
+    }
+
+    pub fn from_sources(sources: &[Source]) -> Result<Self> {
+        load::load(sources)
+    }
+
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    pub fn op_id(&self, name: &str) -> Option<OpId> {
+        self.op_ids.get(name).copied()
+    }
+
+    pub fn declaration(&self, name: &str) -> Option<&Declaration> {
+        self.op_id(name).map(|id| &self.declarations[id])
+    }
+
+    /// Whether the op of that name is declared with the trait.
+    pub fn has_trait(&self, name: &str, wanted: Trait) -> bool {
+        self.declaration(name).is_some_and(|declaration| declaration.has(wanted))
+    }
+
+    pub fn dialect_index(&self, name: &str) -> Option<usize> {
+        self.dialects.iter().position(|dialect| &*dialect.name == name)
+    }
+
+    /// `file:line`.
+    pub fn describe(&self, place: Place) -> String {
+        format!("{}:{}", self.files[place.file as usize], place.line)
+    }
+}
+
+/// The end of a message about an unknown name: the nearest known one, if any is near.
+pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let nearest = known.into_iter().map(|name| (strsim::levenshtein(unknown, name), name)).min();
+    match nearest {
+        Some((distance, name)) if distance <= 1 + unknown.len() / 2 => format!("; did you mean `{name}`?"),
+        _ => String::new(),
+    }
+}
+
+/// Whether `name` fits `wildcard`, in which `*` stands for any text.
+pub fn fits(wildcard: &str, name: &str) -> bool {
+    match wildcard.split_once('*') {
+        None => wildcard == name,
+        Some((start, rest)) => name.strip_prefix(start).is_some_and(|tail| {
+            rest.is_empty() || (0..=tail.len()).filter_map(|at| tail.get(at..)).any(|end| fits(rest, end))
+        }),
+    }
+}
+
+/// Whether `name` is chosen by a list such as `arith.* -arith.constant`: the last word that fits decides.
+pub fn selects(wildcards: &str, name: &str) -> bool {
+    let deciding = wildcards.split_whitespace().rev().find(|word| fits(word.trim_start_matches('-'), name));
+    deciding.is_some_and(|word| !word.starts_with('-'))
+}

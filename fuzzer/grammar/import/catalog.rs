@@ -16,7 +16,7 @@ pub enum Kind {
 #[derive(Default)]
 pub struct Catalog<'a> {
     /// By unqualified class name: the namespace and the record.
-    classes: FxHashMap<(Kind, &'a str), Vec<(String, Record<'a>)>>,
+    classes: FxHashMap<(Kind, String), Vec<(String, Record<'a>)>>,
     /// By unqualified interface name: the types and attributes that declare it.
     implementers: FxHashMap<&'a str, Vec<Record<'a>>>,
 }
@@ -48,7 +48,7 @@ impl<'a> Catalog<'a> {
         let has_own = !record.text("cppNamespace").is_empty();
         let holder = record.record("dialect").filter(|_| !has_own).unwrap_or(record);
         let namespace = format!("::{}", holder.code("cppNamespace"));
-        let known = self.classes.entry((kind, class)).or_default();
+        let known = self.classes.entry((kind, class.into())).or_default();
         let is_new = known.iter().all(|(other, _)| *other != namespace);
         if is_new {
             known.push((namespace, record));
@@ -59,7 +59,7 @@ impl<'a> Catalog<'a> {
     /// Looks up `class`, as plain code, the way it would resolve in the C++ of `user`.
     pub fn find(&self, kind: Kind, class: &str, user: Option<Record>) -> Option<Record<'a>> {
         let (qualifier, name) = class.rsplit_once("::").unwrap_or(("", class));
-        let (_, candidates) = self.classes.iter().find(|(key, _)| **key == (kind, name))?;
+        let candidates = self.classes.get(&(kind, name.to_string()))?;
         let suffix = format!("::{qualifier}");
         let home = user.map(|user| format!("::{}", user.code("cppNamespace")));
         let fitting =

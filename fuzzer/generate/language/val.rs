@@ -1,0 +1,244 @@
+//! The values of the table language, and how one sort stands in for another.
+
+use super::{Attempt, Builder, require};
+use crate::grammar::pattern::{Pattern, Test};
+use crate::grammar::{AttrKind, Grammar, OpId};
+use crate::ir::{DYNAMIC, Name, Region, Type, Value};
+use std::fmt::Write;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Text stops here, so that a table cannot double it without end.
+const MAX_TEXT: usize = 1 << 16;
+
+#[derive(Clone, Debug)]
+pub enum Val {
+    Absent,
+    Int(i64),
+    Text(Name),
+    List(Rc<Vec<Val>>),
+    Type(Type),
+    Pattern(Pattern),
+    Kind(Arc<AttrKind>),
+    OpName(OpId),
+    Value(Value),
+    Op(Rc<Built>),
+    Region(Rc<Region>),
+}
+
+/// An op in the program.
+#[derive(Debug)]
+pub struct Built {
+    pub op: OpId,
+    pub slots: Vec<Val>,
+    pub results: Vec<Value>,
+    /// Its name, if it defines a symbol.
+    pub symbol: Option<Name>,
+}
+
+impl From<Vec<Val>> for Val {
+    fn from(items: Vec<Val>) -> Self {
+        Self::List(Rc::new(items))
+    }
+}
+
+impl From<String> for Val {
+    fn from(text: String) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<bool> for Val {
+    fn from(truth: bool) -> Self {
+        Self::Int(truth.into())
+    }
+}
+
+impl FromIterator<Val> for Val {
+    fn from_iter<I: IntoIterator<Item = Val>>(items: I) -> Self {
+        Vec::from_iter(items).into()
+    }
+}
+
+impl PartialEq for Val {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Absent, Self::Absent) => true,
+            (Self::Int(left), Self::Int(right)) => left == right,
+            (Self::Text(left), Self::Text(right)) => left == right,
+            (Self::List(left), Self::List(right)) => left == right,
+            (Self::Type(left), Self::Type(right)) => left == right,
+            (Self::Type(ty), Self::Text(text)) | (Self::Text(text), Self::Type(ty)) => ty.to_string() == **text,
+            (Self::OpName(left), Self::OpName(right)) => left == right,
+            (Self::Value(left), Self::Value(right)) => left == right,
+            (Self::Op(left), Self::Op(right)) => Rc::ptr_eq(left, right),
+            _ => false,
+        }
+    }
+}
+
+impl Val {
+    pub fn of_ints(numbers: impl IntoIterator<Item = i64>) -> Self {
+        numbers.into_iter().map(Self::Int).collect()
+    }
+
+    pub fn of_values(values: impl IntoIterator<Item = Value>) -> Self {
+        values.into_iter().map(Self::Value).collect()
+    }
+
+    pub fn is_true(&self) -> bool {
+        match self {
+            Self::Absent | Self::Int(0) => false,
+            Self::List(items) => !items.is_empty(),
+            _ => true,
+        }
+    }
+
+    pub fn int(&self) -> Attempt<i64> {
+        match self {
+            Self::Int(number) => Ok(*number),
+            _ => Err("a number is needed".into()),
+        }
+    }
+
+    pub fn ints(&self) -> Attempt<Vec<i64>> {
+        self.items().iter().map(Self::int).collect()
+    }
+
+    /// As a list: nothing is an empty one, an op is its results, and any other value stands alone.
+    pub fn items(&self) -> Rc<Vec<Val>> {
+        match self {
+            Self::List(items) => items.clone(),
+            Self::Absent => Rc::default(),
+            Self::Op(built) => Rc::new(built.results.iter().copied().map(Self::Value).collect()),
+            single => Rc::new(vec![single.clone()]),
+        }
+    }
+
+    /// One level of nesting less.
+    pub fn flattened(&self) -> Self {
+        self.items().iter().flat_map(|item| Rc::unwrap_or_clone(item.items())).collect()
+    }
+
+    /// Applies `change` to this, or to each item if it is a list.
+    pub fn map(&self, change: &mut impl FnMut(&Val) -> Attempt<Val>) -> Attempt<Val> {
+        match self {
+            Self::List(items) => items.iter().map(|item| item.map(change)).collect(),
+            Self::Absent => Ok(Self::Absent),
+            single => change(single),
+        }
+    }
+
+    pub fn value(&self) -> Option<Value> {
+        match self {
+            Self::Value(value) => Some(*value),
+            Self::Op(built) => built.results.first().copied(),
+            _ => None,
+        }
+    }
+
+    pub(super) fn field(&self, name: &str, grammar: &Grammar) -> Attempt<Val> {
+        let Self::Op(built) = self else { return Err("only an op has slots".into()) };
+        Ok(built.slots[grammar.declarations[built.op].slot(name).ok_or("the op has no such slot")?].clone())
+    }
+
+    /// MLIR text as the value that it most likely means.
+    pub fn from_text(text: &str) -> Self {
+        let text = text.trim();
+        if let Some(inner) = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+            return Self::from_list(inner);
+        }
+        let number = text.split_once(" : ").map_or(text, |(number, _)| number);
+        match (number.parse(), text) {
+            (Ok(number), _) => Self::Int(number),
+            (_, "?") => Self::Int(DYNAMIC),
+            _ => match (Type::parse(text), text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'))) {
+                (Ok(ty), _) => Self::Type(ty),
+                (_, Some(inner)) => Self::from_list(inner),
+                _ => Self::Text(text.into()),
+            },
+        }
+    }
+
+    /// The entries of `a, b` or `4 x f32`.
+    pub fn from_list(text: &str) -> Self {
+        let (mut items, mut start, mut depth) = (Vec::new(), 0, 0);
+        for (at, c) in text.char_indices() {
+            let separator = match c {
+                '<' | '(' | '[' | '{' => (depth += 1, 0).1,
+                '>' if text[..at].ends_with('-') => 0,
+                '>' | ')' | ']' | '}' => (depth -= 1, 0).1,
+                ',' => 1,
+                ' ' if text[at..].starts_with(" x ") => 2,
+                _ => 0,
+            };
+            if separator > 0 && depth == 0 && at >= start {
+                items.push(Self::from_text(&text[start..at]));
+                start = at + separator;
+            }
+        }
+        items.extend(Some(&text[start..]).filter(|last| !last.trim().is_empty()).map(Self::from_text));
+        items.into()
+    }
+}
+
+impl Builder<'_> {
+    /// The type that `val` is or has; for a pattern, one drawn from it.
+    pub fn type_of(&mut self, val: &Val) -> Attempt<Type> {
+        match val {
+            Val::Type(ty) => Ok(ty.clone()),
+            Val::Text(text) => Type::parse(text).map_err(|_| "the text is no type".into()),
+            Val::Pattern(pattern) => self.sample(pattern),
+            _ => Ok(self.program.type_of(val.value().ok_or("a type or value is needed")?).clone()),
+        }
+    }
+
+    pub fn types_of(&mut self, val: &Val) -> Attempt<Vec<Type>> {
+        val.items().iter().map(|item| self.type_of(item)).collect()
+    }
+
+    pub fn pattern_of(&mut self, val: &Val) -> Attempt<Pattern> {
+        match val {
+            Val::Pattern(pattern) => Ok(pattern.clone()),
+            _ => Ok(Test::Exact(self.type_of(val)?).into()),
+        }
+    }
+
+    /// New values of these types, added to `arguments`, in the shape of `types`.
+    pub fn new_arguments(&mut self, types: &Val, arguments: &mut Vec<Value>) -> Attempt<Val> {
+        types.map(&mut |ty| {
+            let ty = self.type_of(ty)?;
+            let value = self.new_value(ty, None);
+            arguments.push(value);
+            Ok(Val::Value(value))
+        })
+    }
+
+    pub fn text(&mut self, val: &Val) -> Attempt<String> {
+        let mut text = String::new();
+        self.write(val, &mut text).map(|()| text)
+    }
+
+    pub(super) fn write(&mut self, val: &Val, out: &mut String) -> Attempt<()> {
+        match val {
+            Val::Absent => {}
+            Val::Int(DYNAMIC) => out.push('?'),
+            Val::Int(number) => drop(write!(out, "{number}")),
+            Val::Text(text) => out.push_str(text),
+            Val::List(items) => {
+                for (at, item) in items.iter().filter(|item| !matches!(item, Val::Absent)).enumerate() {
+                    out.push_str(if at > 0 { ", " } else { "" });
+                    match item {
+                        Val::List(_) => drop(write!(out, "[{}]", self.text(item)?)),
+                        _ => self.write(item, out)?,
+                    }
+                }
+            }
+            Val::Kind(_) => out.push_str(self.spell(None, val)?.ok_or("the attribute came out absent")?.as_str()),
+            Val::OpName(op) => out.push_str(&self.grammar.declarations[*op].name),
+            Val::Op(built) if let Some(symbol) = &built.symbol => drop(write!(out, "@{symbol}")),
+            _ => drop(write!(out, "{}", self.type_of(val)?)),
+        }
+        require(out.len() <= MAX_TEXT, "the text is too long")
+    }
+}
