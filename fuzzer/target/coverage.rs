@@ -1,0 +1,174 @@
+//! Block coverage by one-shot breakpoints in a copy of the target's code.
+
+use std::{collections::BTreeMap, fs::File, os::unix::fs::FileExt};
+
+use anyhow::{Context, Result, ensure};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{
+    blocks, cache,
+    channel::{Channel, Module, memory_file},
+    elf::Elf,
+    symbols::demangle,
+    tool::Target,
+};
+
+const BREAKPOINT: u8 = 0xCC;
+const HUGE_PAGE: u64 = 2 << 20;
+const UNNAMED: &str = "(no symbol)";
+
+/// Which basic blocks of MLIR's code have run.
+pub struct Coverage {
+    fingerprint: String,
+    /// The code that the target runs in place of its own. It outlives restarts of the target.
+    image: File,
+    parts: Vec<Part>,
+    /// A bit for each block, in the order of `parts`.
+    hit: Vec<u8>,
+}
+
+/// One module's share of the image.
+struct Part {
+    module: Module,
+    image_at: u64,
+    first_block: usize,
+    blocks: Vec<u32>,
+}
+
+impl Coverage {
+    pub(super) fn new(target: &Target, modules: &[Module]) -> Result<Self> {
+        let image = memory_file()?;
+        let fingerprint = target.fingerprint().to_owned();
+        let mut coverage = Self { fingerprint, image, parts: Vec::new(), hit: Vec::new() };
+        let mut image_size = 0;
+        for module in modules.iter().filter(|module| target.holds_mlir(&module.path)) {
+            let elf = Elf::open(&module.path)?;
+            let name = module.path.rsplit('/').next().unwrap_or_default();
+            let mut blocks: Vec<u32> =
+                cache::remember(&target.cache_dir().join(format!("{name}.blocks")), || {
+                    blocks::find(&elf).with_context(|| format!("cannot find the blocks of {}", module.path))
+                })?;
+            blocks.retain(|&block| u64::from(block).wrapping_sub(module.code_start) < module.code_size);
+            // The kernel maps a huge page only where the offset and the address are aligned alike.
+            let image_at =
+                image_size + (module.base + module.code_start).wrapping_sub(image_size) % HUGE_PAGE;
+            image_size = image_at + module.code_size;
+            let part =
+                Part { module: module.clone(), image_at, first_block: coverage.blocks_total(), blocks };
+            coverage.hit.resize((part.first_block + part.blocks.len()).div_ceil(8), 0);
+            coverage.plant(&part, &elf)?;
+            coverage.parts.push(part);
+        }
+        ensure!(coverage.blocks_total() > 0, "found none of MLIR's code in the target");
+        Ok(coverage)
+    }
+
+    pub fn blocks_hit(&self) -> usize {
+        let (words, rest) = self.hit.as_chunks::<8>();
+        let in_words: u32 = words.iter().map(|word| u64::from_ne_bytes(*word).count_ones()).sum();
+        (in_words + rest.iter().map(|byte| byte.count_ones()).sum::<u32>()) as usize
+    }
+
+    pub fn blocks_total(&self) -> usize {
+        self.parts.last().map_or(0, |part| part.first_block + part.blocks.len())
+    }
+
+    /// For [`Runner::restore_coverage`](super::Runner::restore_coverage): a tag, and a bit for each block.
+    pub fn save(&self) -> Vec<u8> {
+        [&self.tag()[..], &self.hit].concat()
+    }
+
+    /// Each function's name, blocks hit and blocks in all, by name. It takes seconds: all names are demangled.
+    pub fn by_function(&self) -> Vec<(String, u32, u32)> {
+        let mut counts: BTreeMap<String, (u32, u32)> = BTreeMap::new();
+        for part in &self.parts {
+            let elf = Elf::open(&part.module.path).ok();
+            let functions = elf.as_ref().and_then(|elf| elf.functions().ok()).unwrap_or_default();
+            let mut count = |name: Option<String>, blocks: std::ops::Range<usize>| {
+                if !blocks.is_empty() {
+                    let entry = counts
+                        .entry(name.map_or_else(|| UNNAMED.into(), |name| demangle(&name)))
+                        .or_default();
+                    entry.1 += blocks.len() as u32;
+                    entry.0 += blocks.filter(|index| self.is_hit(part.first_block + index)).count() as u32;
+                }
+            };
+            let mut counted = 0;
+            for function in &functions {
+                let before =
+                    |address| part.blocks.partition_point(|&block| u64::from(block) < address).max(counted);
+                let (start, end) = (before(function.addresses.start), before(function.addresses.end));
+                count(None, counted..start);
+                count(elf.as_ref().and_then(|elf| elf.name(function).ok()), start..end);
+                counted = end;
+            }
+            count(None, counted..part.blocks.len());
+        }
+        counts.into_iter().map(|(name, (hit, total))| (name, hit, total)).collect()
+    }
+
+    /// Tells a new server where the image of each of its modules is.
+    pub(super) fn offer(&self, channel: &Channel, modules: &[Module]) -> Result<()> {
+        for part in &self.parts {
+            let same = |module: &Module| {
+                module.path == part.module.path && module.code_start == part.module.code_start
+            };
+            let index =
+                modules.iter().position(same).context("the target loaded other libraries than before")?;
+            channel.cover(index, &self.image, part.image_at)?;
+        }
+        Ok(())
+    }
+
+    /// Records breakpoints that the target has reached, and has removed itself.
+    pub(super) fn note_hits(&mut self, places: &[u32]) {
+        for &place in places {
+            let Some(part) = self.parts.iter().rfind(|part| part.image_at <= u64::from(place)) else {
+                continue;
+            };
+            let address = u64::from(place) - part.image_at + part.module.code_start;
+            if let Ok(index) = part.blocks.binary_search(&(address as u32)) {
+                let block = part.first_block + index;
+                self.hit[block / 8] |= 1 << (block % 8);
+            }
+        }
+    }
+
+    pub(super) fn restore(&mut self, saved: &[u8]) -> Result<()> {
+        let bits = saved.strip_prefix(&self.tag()).filter(|bits| bits.len() == self.hit.len());
+        let bits = bits.context("the saved coverage is of another target")?;
+        if bits.iter().zip(&self.hit).all(|(saved, ours)| saved & !ours == 0) {
+            return Ok(());
+        }
+        self.hit.iter_mut().zip(bits).for_each(|(ours, saved)| *ours |= saved);
+        self.parts.iter().try_for_each(|part| self.plant(part, &Elf::open(&part.module.path)?))
+    }
+
+    /// Writes the module's code to the image, with a breakpoint on each block that is not yet hit.
+    fn plant(&self, part: &Part, elf: &Elf) -> Result<()> {
+        let Module { code_start, code_size, .. } = part.module;
+        let mut buffer = vec![0; HUGE_PAGE as usize];
+        let mut blocks =
+            part.blocks.iter().map(|&block| u64::from(block) - code_start).zip(part.first_block..).peekable();
+        for start in (0..code_size).step_by(buffer.len()) {
+            let end = code_size.min(start + HUGE_PAGE);
+            let code = &mut buffer[..(end - start) as usize];
+            elf.load(code_start + start, code)?;
+            while let Some((at, block)) = blocks.next_if(|&(at, _)| at < end) {
+                if !self.is_hit(block) {
+                    code[(at - start) as usize] = BREAKPOINT;
+                }
+            }
+            self.image.write_all_at(code, part.image_at + start)?;
+        }
+        Ok(())
+    }
+
+    fn is_hit(&self, block: usize) -> bool {
+        self.hit[block / 8] & (1 << (block % 8)) != 0
+    }
+
+    fn tag(&self) -> [u8; 8] {
+        xxh3_64(self.fingerprint.as_bytes()).to_le_bytes()
+    }
+}
