@@ -1,1 +1,25 @@
-//! The triage layer.
+//! From failed runs to bugs: signatures, the folders that hold them, reduction, reports and lit tests.
+
+mod bug;
+mod crash;
+mod distil;
+pub mod export;
+mod folders;
+pub mod html;
+pub mod inputs;
+mod issue;
+mod known;
+mod plain;
+mod progress;
+pub mod rank;
+pub mod replay;
+mod store;
+pub mod text;
+
+pub use bug::{Bug, Rate, Shape};
+pub use crash::signature::{Kind, Signature};
+pub use folders::{Listing, is_campaign, list, write_atomically};
+pub use known::Known;
+pub use plain::Recipe;
+pub use progress::{Progress, Sample};
+pub use store::{BugStore, Evidence, Recorded};

@@ -1,0 +1,57 @@
+//! Picks a few cases that cover nearly all that many do.
+
+use std::cmp::Reverse;
+
+use anyhow::{Result, bail};
+
+use crate::target::{Limits, Outcome, Runner, RunnerOptions, Target};
+
+/// The share of all blocks that may be given up, to be rid of the many cases that add only a few.
+const EXPENDABLE_SHARE: f64 = 0.008;
+/// Breakpoints tell only what a case adds to those before it. Each round puts the cases that added most
+/// first, which comes close to a greedy cover.
+const ROUNDS: usize = 3;
+
+pub struct Kept {
+    pub text: String,
+    /// Whether the tool ended without a diagnostic.
+    pub succeeds: bool,
+    gain: u64,
+}
+
+/// The cases worth adding to `already`. Those that crash or hang are left out.
+pub fn distil(target: &Target, limits: Limits, already: &[String], cases: Vec<String>) -> Result<Vec<Kept>> {
+    let mut kept: Vec<_> =
+        cases.into_iter().map(|text| Kept { gain: text.len() as u64, text, succeeds: false }).collect();
+    let mut all_blocks = 0;
+    for _ in 0..ROUNDS {
+        if kept.is_empty() {
+            break;
+        }
+        let mut runner = Runner::new(target, RunnerOptions { limits, coverage: true, ..RunnerOptions::default() })?;
+        if runner.coverage().is_none() {
+            bail!("cannot distil the corpus without coverage ({})", runner.notice().unwrap_or("it is off"));
+        }
+        for batch in already.chunks(200) {
+            runner.run(&batch.iter().map(String::as_str).collect::<Vec<_>>())?;
+        }
+        kept.sort_by_key(|case| Reverse(case.gain));
+        for batch in kept.chunks_mut(200) {
+            let runs = runner.run(&batch.iter().map(|case| case.text.as_str()).collect::<Vec<_>>())?;
+            for (case, run) in batch.iter_mut().zip(runs) {
+                let is_sound = matches!(run.outcome, Outcome::Fine | Outcome::Rejected | Outcome::PassFailed);
+                case.gain = if is_sound { run.new_blocks.into() } else { 0 };
+                case.succeeds = run.outcome == Outcome::Fine;
+            }
+        }
+        kept.retain(|case| case.gain > 0);
+        all_blocks = runner.coverage().map_or(0, |coverage| coverage.blocks_hit());
+    }
+    // Dropping a case loses at most the blocks that it was first to reach.
+    kept.sort_by_key(|case| Reverse(case.gain));
+    let mut spare = (all_blocks as f64 * EXPENDABLE_SHARE) as u64;
+    while let Some(case) = kept.pop_if(|case| case.gain <= spare) {
+        spare -= case.gain;
+    }
+    Ok(kept)
+}
