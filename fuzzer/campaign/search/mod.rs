@@ -1,0 +1,6 @@
+//! The search policy: which cases to try next, and what to make of their results.
+
+pub mod mixer;
+pub mod scheduler;
+pub mod tuning;
+pub mod weight;

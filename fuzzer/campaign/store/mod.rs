@@ -1,0 +1,7 @@
+//! What a campaign keeps on disk.
+
+pub mod checkpoint;
+pub mod corpus;
+pub mod entry;
+pub mod folder;
+pub mod shared_coverage;

@@ -1,0 +1,56 @@
+//! The blocks that the campaign has reached: one file, which every worker merges with its own.
+
+use std::fs::File;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::folder::Folder;
+use crate::campaign::message::note;
+use crate::target::{Runner, Target};
+
+const FILE: &str = "coverage";
+
+#[derive(Serialize, Deserialize)]
+pub struct SharedCoverage {
+    fingerprint: String,
+    /// Changes whenever coverage starts from nothing, which makes the corpus run again.
+    pub epoch: u64,
+    blocks: Vec<u8>,
+}
+
+impl SharedCoverage {
+    /// Makes sure that the file is sound and is of this target. If it is of another, `on_change` is
+    /// called first, so that a kill does not skip it.
+    pub fn prepare(
+        folder: &Folder,
+        target: &Target,
+        note: &dyn Fn(&str),
+        on_change: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        match folder.load::<Self>(FILE, note)? {
+            Some(saved) if saved.fingerprint == target.fingerprint() => return Ok(()),
+            Some(_) => on_change()?,
+            None => {}
+        }
+        let epoch = libafl_bolts::current_nanos();
+        folder.save(FILE, &Self { fingerprint: target.fingerprint().into(), epoch, blocks: Vec::new() })
+    }
+
+    /// Gives the runner the blocks of the file, and the file those of the runner. Call it only when
+    /// the cases that reached them are saved.
+    pub fn merge(folder: &Folder, runner: &mut Runner) -> Result<Self> {
+        let lock = File::open(folder.state(""))?;
+        lock.lock()?;
+        let missing = || format!("{} was lost while the campaign ran", folder.state(FILE).display());
+        let mut shared: Self = folder.load(FILE, &note)?.with_context(missing)?;
+        runner.restore_coverage(&shared.blocks);
+        if let Some(blocks) = runner.coverage().map(|coverage| coverage.save())
+            && blocks != shared.blocks
+        {
+            shared.blocks = blocks;
+            folder.save(FILE, &shared)?;
+        }
+        Ok(shared)
+    }
+}
