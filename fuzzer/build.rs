@@ -5,7 +5,10 @@ use std::{env, path::Path};
 const SOURCES: &str = "fuzzer/target/preload";
 
 fn main() {
-    println!("cargo::rerun-if-changed={SOURCES}");
+    // Cargo does not see what `include_dir!` embeds.
+    for folder in [SOURCES, "grammars", "corpus/seeds"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
     let library = Path::new(&env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("preload.so");
     let status = cc::Build::new()
         .opt_level(2)

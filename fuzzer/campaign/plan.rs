@@ -95,15 +95,10 @@ pub struct Setup {
 impl Setup {
     /// Whether this campaign may run a pipeline that came from a file or a peer.
     pub(super) fn allows(&self, pipeline: &Pipeline) -> bool {
-        let Settings { passes, exclude_passes, pipeline: fixed, .. } = &self.plan.settings;
-        if let Some(fixed) = fixed {
+        if let Some(fixed) = &self.plan.settings.pipeline {
             return fixed.to_string() == pipeline.to_string();
         }
-        let is_wanted = |pass: &String| match passes.is_empty() {
-            true => !exclude_passes.contains(pass) && !pass.starts_with("test-"),
-            false => !exclude_passes.contains(pass) && passes.contains(pass),
-        };
-        pipeline.steps.iter().all(|step| is_wanted(&step.pass))
+        pipeline.steps.iter().all(|step| self.generator.allows_pass(&step.pass))
             && pipeline.check_safe(&self.target.info().passes).is_ok()
     }
 

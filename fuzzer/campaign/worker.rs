@@ -24,8 +24,6 @@ use super::search::mixer::Mixer;
 use super::search::scheduler::TournamentScheduler;
 use super::stages::backlog::Backlog;
 use super::stages::batch::Batches;
-use super::stages::findings::Findings;
-use super::stages::reduction::Reduction;
 use super::stages::upkeep::{self, Upkeep};
 use super::stages::{AsStage, Post};
 use super::stats::Activity;
@@ -55,8 +53,6 @@ pub fn work(setup: &Setup, shift: Shift, deadline: Option<Instant>, seeds: Vec<S
     let mut executor = BatchExecutor::new(runner, reads_output);
     let mut stages = tuple_list!(
         AsStage(Batches { post: &post, backlog: Backlog::new(&post, seeds, &mut state), mixer: Mixer::new(setup) }),
-        AsStage(Reduction::new(&post, &mut state)?),
-        AsStage(Findings::new(&post)),
         AsStage(Upkeep::new(&post)),
     );
     notebook(&mut state).tally.spend(Activity::Starting, started);

@@ -1,8 +1,15 @@
 //! The command line: a thin file per command, and the options that they share.
 
 mod completions;
+mod dashboard;
+mod export;
+mod generate;
 mod grammar;
-pub mod options;
+mod options;
+mod replay;
+mod report;
+mod run;
+mod seed;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -21,13 +28,26 @@ Exit status: 0 done, 1 the case failed, 2 wrong use or a broken set-up.";
 /// A grammar-based, coverage-guided fuzzer for MLIR opt tools
 #[derive(Parser)]
 #[command(name = "mlirfuzz", version, after_help = EXAMPLES, arg_required_else_help = true)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    case: seed::Args,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Fuzz, and save what is found; the same folder again resumes
+    Run(Box<run::Args>),
+    /// Write cases without running them
+    Gen(generate::Args),
+    /// Run cases, lit tests, bug reports or campaign folders, and give a verdict on each
+    Replay(replay::Args),
+    /// Rank what a campaign found, and write its report.html
+    Report(report::Args),
+    /// Write a campaign's bugs and corpus as lit tests
+    Export(export::Args),
     /// Make dialect tables, and see how they fare on a target
     #[command(subcommand)]
     Grammar(grammar::Command),
@@ -45,7 +65,13 @@ pub enum Status {
 }
 
 fn dispatch(cli: Cli) -> Result<Status> {
-    match cli.command {
+    let Some(command) = cli.command else { return seed::run(cli.case) };
+    match command {
+        Command::Run(args) => run::run(*args),
+        Command::Gen(args) => generate::run(args),
+        Command::Replay(args) => replay::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Export(args) => export::run(args),
         Command::Grammar(command) => grammar::run(command),
         Command::Completions(args) => completions::run(args),
     }

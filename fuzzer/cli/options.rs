@@ -2,7 +2,15 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use crate::generate::{Generator, Settings};
+use crate::grammar::Grammar;
+use crate::ir::Pipeline;
+use crate::target::{Limits, NoTarget, Target};
 
 /// Which opt tool to run.
 #[derive(clap::Args, Clone, Debug)]
@@ -70,6 +78,59 @@ pub struct JobOptions {
     /// How many cases to run at a time [default: the cores that this process may use]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     jobs: Option<u16>,
+}
+
+impl TargetOptions {
+    pub fn open(&self) -> Result<Target> {
+        self.open_with(&super::note)
+    }
+
+    pub fn open_with(&self, progress: &dyn Fn(&str)) -> Result<Target> {
+        Target::open(self.mlir_opt.as_deref(), &self.target_arg, progress)
+    }
+
+    /// `None` if no target is named and none is installed.
+    pub fn open_if_any(&self) -> Result<Option<Target>> {
+        match self.open() {
+            Err(error) if error.is::<NoTarget>() => Ok(None),
+            opened => opened.map(Some),
+        }
+    }
+}
+
+impl LimitOptions {
+    pub fn limits(&self) -> Limits {
+        let usual = Limits::default();
+        Limits { time: self.timeout.unwrap_or(usual.time), memory_mb: self.memory.unwrap_or(usual.memory_mb) }
+    }
+}
+
+impl GrammarOptions {
+    pub fn load(&self) -> Result<Arc<Grammar>> {
+        Grammar::load(&self.grammar).map(Arc::new)
+    }
+}
+
+impl CaseOptions {
+    pub fn settings(&self) -> Result<Settings> {
+        let usual = Settings::default();
+        Ok(Settings {
+            dialects: self.dialects.clone(),
+            size: self.size.map_or(usual.size, |size| size as usize),
+            invalid_share: self.invalid_share.unwrap_or(usual.invalid_share),
+            passes: self.passes.clone(),
+            exclude_passes: self.exclude_passes.clone(),
+            pipeline: self.pipeline.as_deref().map(Pipeline::parse).transpose().context("--pipeline is wrong")?,
+        })
+    }
+
+    pub fn generator(&self, target: Option<&Target>, progress: &dyn Fn(&str)) -> Result<Generator> {
+        let (settings, grammar) = (self.settings()?, self.tables.load()?);
+        match target {
+            Some(target) => crate::fit::generator_for(grammar, settings, target, progress),
+            None => Generator::new(grammar, settings, None),
+        }
+    }
 }
 
 impl JobOptions {

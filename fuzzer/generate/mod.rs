@@ -1,1 +1,91 @@
-//! The generate layer.
+//! Makes cases: typed programs from the tables, pipelines that suit them, and mutants of both.
+//!
+//! It is pure: choices go in and a case comes out, the same on every machine and in every build.
+//!
+//! ```
+//! use mlirfuzz::generate::{Generator, Settings};
+//! use mlirfuzz::grammar::Grammar;
+//!
+//! let generator = Generator::new(Grammar::load(&[])?.into(), Settings::default(), None)?;
+//! let bytes: Vec<u8> = (0..=255).cycle().take(4096).collect();
+//! let case = generator.case(&mut arbitrary::Unstructured::new(&bytes));
+//! assert!(case.program.to_string().starts_with("\"builtin.module\""));
+//! # anyhow::Ok(())
+//! ```
+
+mod builder;
+mod catalog;
+mod choices;
+mod effects;
+mod experience;
+mod fit;
+mod generator;
+mod instance;
+mod language;
+mod literal;
+mod mutators;
+mod palette;
+mod pipeline;
+mod swarm;
+
+pub use effects::features;
+pub use experience::{Experience, Lesson};
+pub use fit::{Fit, RuleFit};
+pub use generator::Generator;
+
+use crate::ir::{Case, Name, PassInfo, Pipeline};
+
+/// Which cases to make.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The dialects to draw ops from; all, if empty.
+    pub dialects: Vec<String>,
+    /// About how many ops are drawn for a program. Those that make their operands come on top.
+    pub size: usize,
+    /// The share of programs in which one op breaks a constraint on purpose.
+    pub invalid_share: f64,
+    /// The passes to build pipelines from, with `*` for any text. If empty, all but `test-*`.
+    pub passes: Vec<String>,
+    pub exclude_passes: Vec<String>,
+    /// The pipeline of every case, in place of one chosen for it.
+    pub pipeline: Option<Pipeline>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            dialects: Vec::new(),
+            size: 6,
+            invalid_share: 0.06,
+            passes: Vec::new(),
+            exclude_passes: Vec::new(),
+            pipeline: None,
+        }
+    }
+}
+
+/// What the generator knows of a target.
+#[derive(Clone, Debug, Default)]
+pub struct TargetFacts {
+    pub dialects: Vec<String>,
+    pub passes: Vec<PassInfo>,
+    pub fit: Fit,
+}
+
+/// A case, and what went into it.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    pub case: Case,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    /// What [`Generator::case_from_seed`] makes this case from, unless experience or a parent had a part in it.
+    pub seed: Option<u64>,
+    /// How it was made: afresh, by continuing an output, or by these mutators.
+    pub makers: Vec<&'static str>,
+    /// The dialects chosen for it, and the ops of the rules drawn for it.
+    pub dialects: Vec<Name>,
+    pub rules: Vec<Name>,
+}

@@ -5,6 +5,7 @@
 
 mod attr;
 mod case;
+mod function;
 mod literal;
 mod op;
 mod parse;

@@ -79,6 +79,12 @@ impl Op {
         self.properties.push((name, attr));
     }
 
+    /// Sets a discardable attribute, in place of any property or attribute of that name.
+    pub fn set_attribute(&mut self, name: Name, attr: Attr) {
+        self.remove_attr(&name);
+        self.attributes.push((name, attr));
+    }
+
     /// Removes the property or attribute of that name.
     pub fn remove_attr(&mut self, name: &str) {
         self.properties.retain(|(key, _)| &**key != name);

@@ -1,6 +1,6 @@
 //! Block coverage by one-shot breakpoints in a copy of the target's code.
 
-use std::{collections::BTreeMap, fs::File, os::unix::fs::FileExt};
+use std::{fs::File, os::unix::fs::FileExt};
 
 use anyhow::{Context, Result, ensure};
 use xxhash_rust::xxh3::xxh3_64;
@@ -15,7 +15,6 @@ use super::{
 
 const BREAKPOINT: u8 = 0xCC;
 const HUGE_PAGE: u64 = 2 << 20;
-const UNNAMED: &str = "(no symbol)";
 
 /// Which basic blocks of MLIR's code have run.
 pub struct Coverage {
@@ -25,6 +24,16 @@ pub struct Coverage {
     parts: Vec<Part>,
     /// A bit for each block, in the order of `parts`.
     hit: Vec<u8>,
+}
+
+/// The blocks of one function.
+pub struct FunctionCoverage {
+    /// Demangled, in full.
+    pub name: String,
+    /// The name of its source file, if the symbols tell.
+    pub source: Option<String>,
+    pub hit: u32,
+    pub total: u32,
 }
 
 /// One module's share of the image.
@@ -78,33 +87,23 @@ impl Coverage {
         [&self.tag()[..], &self.hit].concat()
     }
 
-    /// Each function's name, blocks hit and blocks in all, by name. It takes seconds: all names are demangled.
-    pub fn by_function(&self) -> Vec<(String, u32, u32)> {
-        let mut counts: BTreeMap<String, (u32, u32)> = BTreeMap::new();
+    /// The functions that have a symbol. It takes seconds: all names are demangled.
+    pub fn by_function(&self) -> Vec<FunctionCoverage> {
+        let mut all = Vec::new();
         for part in &self.parts {
-            let elf = Elf::open(&part.module.path).ok();
-            let functions = elf.as_ref().and_then(|elf| elf.functions().ok()).unwrap_or_default();
-            let mut count = |name: Option<String>, blocks: std::ops::Range<usize>| {
-                if !blocks.is_empty() {
-                    let entry = counts
-                        .entry(name.map_or_else(|| UNNAMED.into(), |name| demangle(&name)))
-                        .or_default();
-                    entry.1 += blocks.len() as u32;
-                    entry.0 += blocks.filter(|index| self.is_hit(part.first_block + index)).count() as u32;
-                }
-            };
-            let mut counted = 0;
-            for function in &functions {
-                let before =
-                    |address| part.blocks.partition_point(|&block| u64::from(block) < address).max(counted);
-                let (start, end) = (before(function.addresses.start), before(function.addresses.end));
-                count(None, counted..start);
-                count(elf.as_ref().and_then(|elf| elf.name(function).ok()), start..end);
-                counted = end;
+            let Ok(elf) = Elf::open(&part.module.path) else { continue };
+            for function in elf.functions().unwrap_or_default() {
+                let before = |address| part.blocks.partition_point(|&block| u64::from(block) < address);
+                let blocks = before(function.addresses.start)..before(function.addresses.end);
+                all.extend(elf.text_at(function.name_at).ok().map(|name| FunctionCoverage {
+                    name: demangle(&name),
+                    source: function.source_at.and_then(|at| elf.text_at(at).ok()).filter(|source| !source.is_empty()),
+                    total: blocks.len() as u32,
+                    hit: blocks.filter(|index| self.is_hit(part.first_block + index)).count() as u32,
+                }));
             }
-            count(None, counted..part.blocks.len());
         }
-        counts.into_iter().map(|(name, (hit, total))| (name, hit, total)).collect()
+        all
     }
 
     /// Tells a new server where the image of each of its modules is.

@@ -27,6 +27,8 @@ pub struct Elf {
 pub struct Symbol {
     pub addresses: Range<u64>,
     pub name_at: u64,
+    /// Where the name of its source file is. Only functions local to a file have one.
+    pub source_at: Option<u64>,
 }
 
 impl Elf {
@@ -89,25 +91,29 @@ impl Elf {
         let bytes = self.section_bytes(table)?;
         let entries: &[Sym64<LittleEndian>] =
             object::pod::slice_from_all_bytes(&bytes).ok().context("a damaged symbol table")?;
-        let mut functions: Vec<Symbol> = (entries.iter())
-            .filter(|entry| entry.st_type() == object::elf::STT_FUNC && entry.st_size(LittleEndian) > 0)
-            .map(|entry| {
-                let start = entry.st_value(LittleEndian);
-                Symbol {
-                    addresses: start..start + entry.st_size(LittleEndian),
-                    name_at: names.offset + u64::from(entry.st_name(LittleEndian)),
+        let (mut functions, mut source_at) = (Vec::new(), None);
+        for entry in entries {
+            let (start, size) = (entry.st_value(LittleEndian), entry.st_size(LittleEndian));
+            let name_at = names.offset + u64::from(entry.st_name(LittleEndian));
+            match entry.st_type() {
+                // It comes before the local symbols of its file.
+                object::elf::STT_FILE => source_at = Some(name_at),
+                object::elf::STT_FUNC if size > 0 => {
+                    let source_at = source_at.filter(|_| entry.st_bind() == object::elf::STB_LOCAL);
+                    functions.push(Symbol { addresses: start..start + size, name_at, source_at });
                 }
-            })
-            .collect();
+                _ => {}
+            }
+        }
         functions.sort_unstable_by_key(|symbol| (symbol.addresses.start, symbol.name_at));
         functions.dedup_by_key(|symbol| symbol.addresses.start);
         Ok(functions)
     }
 
-    pub fn name(&self, symbol: &Symbol) -> Result<String> {
+    pub fn text_at(&self, offset: u64) -> Result<String> {
         let (mut name, mut part) = (Vec::new(), [0; 512]);
         loop {
-            let size = self.file.read_at(&mut part, symbol.name_at + name.len() as u64)?;
+            let size = self.file.read_at(&mut part, offset + name.len() as u64)?;
             let end = memchr::memchr(0, &part[..size]);
             name.extend_from_slice(&part[..end.unwrap_or(size)]);
             if end.is_some() || size == 0 {

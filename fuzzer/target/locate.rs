@@ -5,11 +5,23 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use nix::unistd::{AccessFlags, access};
 
 /// Where `scripts/get-mlir-opt` installs, below the user's data folder.
 const INSTALLED: &str = "mlirfuzz/mlir-22/mlir/bin/mlir-opt";
+
+/// The error when no tool is named and none is found.
+#[derive(Debug)]
+pub struct NoTarget;
+
+impl std::fmt::Display for NoTarget {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("found no mlir-opt: name one with --mlir-opt or $MLIR_OPT, or install one with scripts/get-mlir-opt")
+    }
+}
+
+impl std::error::Error for NoTarget {}
 
 /// The given tool, else `$MLIR_OPT`, else the installed one, else `mlir-opt` or the newest `mlir-opt-NN`.
 pub fn locate(given: Option<&Path>) -> Result<PathBuf> {
@@ -22,7 +34,7 @@ pub fn locate(given: Option<&Path>) -> Result<PathBuf> {
         None => (dirs::data_dir().map(|data| data.join(INSTALLED)).filter(|path| path.exists()))
             .or_else(|| on_path(Path::new("mlir-opt")))
             .or_else(newest_numbered)
-            .context("found no mlir-opt: name one with --mlir-opt or $MLIR_OPT, or install one with scripts/get-mlir-opt")?,
+            .ok_or(NoTarget)?,
     };
     ensure!(path.exists(), "the target {} does not exist", path.display());
     ensure!(

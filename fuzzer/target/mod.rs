@@ -3,7 +3,7 @@
 //! All of the crate's `unsafe` is in this layer. `docs/targets.md` explains how cases run.
 
 mod blocks;
-mod cache;
+pub mod cache;
 mod channel;
 mod coverage;
 mod elf;
@@ -20,7 +20,8 @@ mod server;
 mod symbols;
 mod tool;
 
-pub use coverage::Coverage;
+pub use coverage::{Coverage, FunctionCoverage};
+pub use locate::NoTarget;
 pub use outcome::{Frame, Limits, Outcome, Run};
 pub use runner::{Runner, RunnerOptions};
 pub use tool::{Target, TargetChanged, TargetInfo};

@@ -135,10 +135,11 @@ impl<'a> Writer<'a> {
         };
         write().with_context(|| format!("cannot write {}", bug.folder.display()))
     }
+}
 
-    /// Moves a folder under `damaged/`, and says where it went.
-    pub fn set_aside(&self, folder: &Path) -> Result<PathBuf> {
-        let parent = self.dir.join(DAMAGED);
+/// Moves a file or folder under `damaged/` in `dir`, and says where it went.
+pub fn set_aside(dir: &Path, folder: &Path) -> Result<PathBuf> {
+        let parent = dir.join(DAMAGED);
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         let mut place = parent.join(&*name);
         let mut copy = 1;
@@ -150,4 +151,3 @@ impl<'a> Writer<'a> {
         moved.with_context(|| format!("cannot set {} aside", folder.display()))?;
         Ok(place)
     }
-}

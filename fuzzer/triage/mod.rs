@@ -18,7 +18,7 @@ pub mod text;
 
 pub use bug::{Bug, Rate, Shape};
 pub use crash::signature::{Kind, Signature};
-pub use folders::{Listing, is_campaign, list, write_atomically};
+pub use folders::{Listing, is_campaign, list, remove_partial_files, set_aside, write_atomically};
 pub use known::Known;
 pub use plain::Recipe;
 pub use progress::{Progress, Sample};

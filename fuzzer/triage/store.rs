@@ -58,11 +58,11 @@ impl BugStore {
         for folder in [folders::CRASHES, folders::FINDINGS].map(|name| dir.join(name)) {
             std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
         }
-        let writer = Writer::acquire(dir)?;
+        let _writer = Writer::acquire(dir)?;
         folders::remove_partial_files(dir)?;
         let listing = folders::list(dir)?;
         let set_aside = |(folder, reason): &(PathBuf, String)| {
-            let place = writer.set_aside(folder)?;
+            let place = folders::set_aside(dir, folder)?;
             Ok(format!("{} is damaged ({reason}); moved to {}", folder.display(), place.display()))
         };
         let damaged = listing.damaged.iter().map(set_aside).collect::<Result<_>>()?;

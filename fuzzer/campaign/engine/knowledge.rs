@@ -9,7 +9,6 @@ use super::State;
 use super::input::CaseInput;
 use crate::campaign::stats::Tally;
 use crate::generate::Experience;
-use crate::triage::findings::Suspicion;
 
 /// A set of hashes in four megabytes. At a million members it takes 3% of new ones for old.
 #[derive(Clone, Serialize, Deserialize)]
@@ -61,9 +60,6 @@ pub struct Notebook {
     pub tally: Tally,
     #[serde(skip)]
     pub verdict: Verdict,
-    /// Cases that may be findings, waiting to be confirmed.
-    #[serde(skip)]
-    pub suspects: VecDeque<(CaseInput, Suspicion)>,
     /// New corpus cases, waiting for their output to be read back.
     #[serde(skip)]
     pub unchecked: VecDeque<std::sync::Arc<str>>,

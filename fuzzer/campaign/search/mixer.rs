@@ -122,9 +122,7 @@ impl<'a> Mixer<'a> {
             if self.setup.plan.uses(Part::Learning) {
                 let lesson = Lesson {
                     verified: seen.verified,
-                    failed: matches!(run.outcome, Outcome::PassFailed),
                     new_blocks: seen.new_blocks,
-                    new_features: verdict.new_features,
                     new_bug: verdict.new_bug,
                     known_bug: verdict.known_bug,
                     wasted,

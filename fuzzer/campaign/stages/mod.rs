@@ -2,8 +2,6 @@
 
 pub mod backlog;
 pub mod batch;
-pub mod findings;
-pub mod reduction;
 pub mod upkeep;
 
 use std::cell::Cell;

@@ -1,5 +1,6 @@
 //! `mlirfuzz grammar`: the commands that make and check dialect tables.
 
+mod check;
 mod import;
 
 use anyhow::Result;
@@ -10,10 +11,13 @@ use super::Status;
 pub enum Command {
     /// Write tables from TableGen files
     Import(import::Args),
+    /// Show how the rules fare on a target
+    Check(check::Args),
 }
 
 pub fn run(command: Command) -> Result<Status> {
     match command {
         Command::Import(args) => import::run(args),
+        Command::Check(args) => check::run(args),
     }
 }

@@ -7,6 +7,7 @@ mod sample;
 mod select;
 mod symbol;
 mod value;
+mod vary;
 
 pub use graft::Graft;
 pub use sample::{holds, shaped};
@@ -19,7 +20,7 @@ use super::palette::{Oddity, Palette};
 use super::swarm::Swarm;
 use crate::grammar::pattern::Pattern;
 use crate::grammar::{Grammar, OpId, Trait};
-use crate::ir::{Block, Name, Op, Program, Region, Type, Value};
+use crate::ir::{Attr, Block, Name, Op, Program, Region, Type, TypeKind, Value};
 use std::rc::Rc;
 
 /// Regions nest no deeper than this.
@@ -104,6 +105,8 @@ pub struct Builder<'a> {
     /// Every op made so far, and every rule drawn.
     pub emitted: Vec<OpId>,
     pub drawn: Vec<usize>,
+    /// How many more rules are drawn before one whose op breaks a constraint.
+    pub breaks_at: Option<usize>,
     pub last_failure: Option<Failure>,
     /// Rules that wait for the op being made to open a region for them.
     goals: Vec<usize>,
@@ -135,6 +138,7 @@ impl<'a> Builder<'a> {
             consumer: None,
             emitted: Vec::new(),
             drawn: Vec::new(),
+            breaks_at: None,
             last_failure: None,
             goals: Vec::new(),
             preferred: None,
@@ -153,7 +157,47 @@ impl<'a> Builder<'a> {
         let mut program = std::mem::take(&mut self.program);
         program.root.regions = self.frames.drain(..).map(|frame| Region { blocks: frame.blocks }).collect();
         self.facts.clear();
+        // As in MLIR's parser, a lone module is the root.
+        if let [only] = &mut program.root.regions[0].blocks[0].ops[..]
+            && only.name == program.root.name
+            && only.blocks().count() == 1
+        {
+            let mut only = std::mem::take(only);
+            program.root.attributes.drain(..).for_each(|(name, attr)| only.set_attribute(name, attr));
+            program.root = only;
+        }
         (program, result)
+    }
+
+    /// Runs `action`, which adds nothing to any program, for the type or attribute that it draws.
+    pub fn outside<T>(&mut self, action: impl FnOnce(&mut Self) -> T) -> T {
+        self.module(action).1
+    }
+
+    /// Puts what `content` makes into a `func.func` that gains arguments as they are needed.
+    pub fn in_plain_function(&mut self, content: impl FnOnce(&mut Self) -> Attempt<()>) -> Attempt<()> {
+        let dialect = self.grammar.dialect_index("func").filter(|&func| self.catalog.by_dialect[func].total() > 0);
+        let Some(function) = dialect.and(self.grammar.op_id("func.func")) else { return content(self) };
+        let body = self.region(Some(function), Vec::new(), &[], |builder| {
+            builder.frame().open = Some(Pattern::any());
+            content(builder)?;
+            builder.push(Op::new("func.return"), None);
+            Ok(())
+        })?;
+        let inputs = body.blocks[0].arguments.iter().map(|&value| self.program.type_of(value).clone()).collect();
+        let mut op = Op { regions: vec![body], ..Op::new("func.func") };
+        op.set_property("function_type", &Type::new(TypeKind::Function { inputs, results: Vec::new() }));
+        op.set_property("sym_name", Attr::string(&self.fresh_symbol()));
+        self.push(op, None);
+        Ok(())
+    }
+
+    /// The ops of the rules drawn so far, once each.
+    pub fn drawn_ops(&self) -> Vec<Name> {
+        let mut ops: Vec<Name> = self.drawn.iter().map(|&rule| self.grammar.rules()[rule].op.clone()).collect();
+        ops.sort_unstable();
+        ops.dedup();
+        ops
     }
 
     pub fn allow(&mut self, ops: usize) {
@@ -231,11 +275,12 @@ impl<'a> Builder<'a> {
     pub fn undoing_failure<T>(&mut self, action: impl FnOnce(&mut Self) -> Attempt<T>) -> Attempt<T> {
         let marks: Vec<_> = self.frames.iter_mut().map(Frame::mark).collect();
         let (emitted, drawn, goals) = (self.emitted.len(), self.drawn.len(), self.goals.clone());
+        let breaks_at = self.breaks_at;
         action(self).inspect_err(|failure| {
             self.frames.iter_mut().zip(marks).for_each(|(frame, mark)| frame.rewind(mark));
             self.emitted.truncate(emitted);
             self.drawn.truncate(drawn);
-            (self.goals, self.last_failure) = (goals, Some(*failure));
+            (self.goals, self.breaks_at, self.last_failure) = (goals, breaks_at, Some(*failure));
         })
     }
 

@@ -248,7 +248,7 @@ impl Builder<'_> {
         shaped(container, dims, element, attr, space.flatten())
     }
 
-    fn offered_attribute(&mut self, hook: Hook, wanted: Val) -> Option<Attr> {
+    pub(super) fn offered_attribute(&mut self, hook: Hook, wanted: Val) -> Option<Attr> {
         self.offered(hook, wanted).and_then(|val| self.spell(None, &val)).ok().flatten()
     }
 

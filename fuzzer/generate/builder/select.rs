@@ -4,7 +4,8 @@ use super::{Builder, Graft};
 use crate::generate::language::{Attempt, Env, Val, require};
 use crate::generate::palette::Oddity;
 use crate::grammar::{Body, Hook, OpId, Placement, Role};
-use crate::ir::Value;
+use crate::ir::{Attr, Name, Value};
+use crate::generate::experience::Subject;
 
 /// Below this many nested `ops()`, regions get no ops of their own choosing.
 const MAX_FILLING: usize = 4;
@@ -57,13 +58,13 @@ impl Builder<'_> {
             }
             rule = self.draw_rule().unwrap_or(rule);
         }
-        let keeps = self.experience.keeps_rule(&self.grammar.rules()[rule]);
+        let keeps = self.experience.keeps(Subject::Rule, &self.grammar.rules()[rule].op);
         require(self.may_stand_here(rule) && self.choices.happens(keeps), "the rule is not for here")?;
         self.preferred = wanted;
         let placed = self.retrying(2, |builder| builder.place(rule));
         self.preferred = None;
-        if placed.is_ok() && self.odd(Oddity::Tag) {
-            self.tag_last_op();
+        if placed.is_ok() && self.odd(Oddity::Tag) && let Ok(offered) = self.offered(Hook::Tag, Val::Absent) {
+            self.tag_last_op(&offered);
         }
         placed
     }
@@ -73,14 +74,17 @@ impl Builder<'_> {
         !self.grammar.rules()[rule].is_offer() && (may_wrap || self.is_placed(rule))
     }
 
-    fn tag_last_op(&mut self) {
-        if let Ok(Val::List(pair)) = self.offered(Hook::Tag, Val::Absent)
-            && let [Val::Text(name), val] = &pair[..]
-            && let Ok(Some(attr)) = self.spell(None, val)
-            && let Some(op) = self.frame().ops().last_mut()
-            && op.attr(name.trim_matches('"')).is_none()
+    /// The discardable attribute that a `tag` offer describes.
+    pub fn tag_from(&mut self, offered: &Val) -> Option<(Name, Attr)> {
+        let [Val::Text(name), val] = &offered.items()[..] else { return None };
+        Some((name.trim_matches('"').into(), self.spell(None, val).ok()??))
+    }
+
+    pub fn tag_last_op(&mut self, offered: &Val) {
+        if let Some((name, attr)) = self.tag_from(offered)
+            && let Some(op) = self.frame().ops().last_mut().filter(|op| op.attr(&name).is_none())
         {
-            op.attributes.push((name.trim_matches('"').into(), attr));
+            op.attributes.push((name, attr));
         }
     }
 
@@ -128,6 +132,10 @@ impl Builder<'_> {
             return self.hoisted(|builder| builder.place(rule));
         }
         match &settings.placement {
+            Some(_) if self.breaks_at == Some(0) && !self.is_placed(rule) && self.choices.chance(10) => {
+                self.breaks_at = None;
+                self.apply(rule)
+            }
             Some(Placement::Parent(contexts) | Placement::Inside(contexts)) if !self.is_placed(rule) => {
                 let context = self.choices.pick(contexts).and_then(|&op| self.rule_of(op)).ok_or("no rule for its parent")?;
                 self.seeking(rule, |builder| builder.place(context))
@@ -159,14 +167,17 @@ impl Builder<'_> {
     fn apply(&mut self, index: usize) -> Attempt<()> {
         let (rule, used) = (&self.grammar.rules()[index], &self.catalog.uses[index]);
         self.drawn.push(index);
-        if !self.choices.happens(used.trust) {
+        let breaks = self.breaks_at == Some(0) && self.goals.is_empty();
+        self.breaks_at = self.breaks_at.map(|left| left.saturating_sub(1));
+        if !breaks && !self.choices.happens(used.trust) {
             let instance = self.choices.pick(&used.instances).filter(|_| self.goals.is_empty());
             return self.graft_example(instance.ok_or("the target rejects the rule too often")?, &rule.op, Graft::Faithful);
         }
         match &rule.body {
             Body::Op { op, .. } if self.grammar.declarations[*op].branches() => self.control_flow(index),
+            Body::Op { op, .. } if breaks => self.emit_broken(*op, rule).map(drop),
             Body::Op { op, .. } => self.emit(*op, Some(rule), Vec::new()).map(drop),
-            Body::Idiom(statements) => self.eval(statements, &mut Env::default()).map(drop),
+            Body::Idiom(statements) => self.eval_for_module(statements, &mut Env::default()).map(drop),
             Body::Example(example) => self.graft_example(example, &rule.op, Graft::Faithful),
             Body::Offer { .. } => Err("an offer is not drawn".into()),
         }

@@ -2,7 +2,7 @@
 
 use super::Builder;
 use crate::generate::language::{Attempt, Env, Val, require};
-use crate::grammar::pattern::{Pattern, dialect_type_name};
+use crate::grammar::pattern::{Pattern, Test, dialect_type_name};
 use crate::grammar::{Body, Hook, OpId, Role, Trait};
 use crate::ir::{Op, Type, Value};
 
@@ -17,6 +17,11 @@ impl Builder<'_> {
     pub fn new_value(&mut self, ty: Type, definer: Option<OpId>) -> Value {
         self.facts.push((false, definer));
         self.program.new_value(ty)
+    }
+
+    /// The pattern of the value's very type.
+    pub fn pattern_of_value(&self, value: Value) -> Pattern {
+        Test::Exact(self.program.type_of(value).clone()).into()
     }
 
     pub fn definer(&self, value: Value) -> Option<OpId> {
@@ -131,7 +136,7 @@ impl Builder<'_> {
     }
 
     /// The last resort: every type can come from a cast of nothing.
-    fn out_of_nothing(&mut self, ty: Type) -> Value {
+    pub fn out_of_nothing(&mut self, ty: Type) -> Value {
         let value = self.new_value(ty, None);
         self.push(Op { results: vec![value], ..Op::new("builtin.unrealized_conversion_cast") }, None);
         value
@@ -168,7 +173,8 @@ impl Builder<'_> {
 
     pub fn run_offer(&mut self, index: usize, wanted: Val) -> Attempt<Val> {
         let Body::Offer { hook, expr, .. } = &self.grammar.rules()[index].body else { return Err("no offer".into()) };
-        let val = self.eval(expr, &mut Env::with_locals(vec![wanted.clone()]))?;
+        let mut env = Env::with_locals(vec![wanted.clone()]);
+        let val = self.eval_for_module(expr, &mut env)?;
         match (hook, wanted) {
             (Hook::Value, Val::Type(ty)) => {
                 let made = self.program.type_of(val.value().ok_or("no value came out")?);

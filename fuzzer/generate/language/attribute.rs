@@ -22,6 +22,12 @@ impl Builder<'_> {
         }
     }
 
+    /// An attribute that `expr` describes.
+    pub fn draw_spelled(&mut self, expr: &Expr) -> Attempt<Attr> {
+        let described = self.constant_part(expr)?;
+        Ok(self.spell(None, &described)?.ok_or("the attribute came out absent")?)
+    }
+
     pub(super) fn draw_attribute(&mut self, kind: &AttrKind) -> Attempt<Val> {
         Ok(match kind {
             AttrKind::Integer(_, None) => Val::Int(self.palette.number(&mut self.choices)),

@@ -65,7 +65,7 @@ impl Builder<'_> {
     }
 
     /// A constant of `ty`: a random one, or the given number, text or list of them.
-    pub(super) fn literal(&mut self, ty: &Type, given: Option<&Val>) -> Attempt<String> {
+    pub fn literal(&mut self, ty: &Type, given: Option<&Val>) -> Attempt<String> {
         const NONE: &str = "the type has no such constant";
         let Some(given) = given else { return Ok(literal::constant(ty, &self.palette, &mut self.choices).ok_or(NONE)?) };
         let spell = |val: &Val| match val {

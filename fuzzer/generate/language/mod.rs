@@ -5,6 +5,7 @@ mod context;
 mod draws;
 mod lists;
 mod operator;
+mod sabotage;
 mod slot;
 mod types;
 mod val;
@@ -77,6 +78,13 @@ impl Builder<'_> {
         let val = self.step(expr, env);
         self.depth -= 1;
         val
+    }
+
+    /// Evaluates an idiom or offer. Having no op of their own, they tag the outermost module.
+    pub fn eval_for_module(&mut self, expr: &Expr, env: &mut Env) -> Attempt<Val> {
+        let val = self.eval(expr, env)?;
+        env.tags.drain(..).for_each(|(name, attr)| self.program.root.set_attribute(name, attr));
+        Ok(val)
     }
 
     fn eval_all(&mut self, exprs: &[Expr], env: &mut Env) -> Attempt<Vec<Val>> {

@@ -11,7 +11,7 @@ use std::rc::Rc;
 type Given = Vec<(usize, Val)>;
 
 impl<'a> Builder<'a> {
-    fn declared(&self, env: &Env) -> Attempt<&'a Declaration> {
+    pub(super) fn declared(&self, env: &Env) -> Attempt<&'a Declaration> {
         Ok(&self.grammar.declarations[env.op.ok_or("only the rule of an op has slots")?])
     }
 
@@ -43,6 +43,19 @@ impl<'a> Builder<'a> {
     }
 
     pub fn emit(&mut self, op: OpId, rule: Option<&Rule>, given: Given) -> Attempt<Val> {
+        let env = self.filled(op, rule, given)?;
+        self.assemble(op, env)
+    }
+
+    /// Makes the op by its rule, but for one slot.
+    pub fn emit_broken(&mut self, op: OpId, rule: &Rule) -> Attempt<Val> {
+        self.breaks_at = None;
+        let mut env = self.filled(op, Some(rule), Vec::new())?;
+        self.retrying(4, |builder| builder.sabotage(&mut env))?;
+        self.assemble(op, env)
+    }
+
+    fn filled(&mut self, op: OpId, rule: Option<&Rule>, given: Given) -> Attempt<Env> {
         let declared = &self.grammar.declarations[op];
         let bare = rule.is_none_or(|rule| rule.settings.bare);
         let mut env = Env { op: Some(op), owner: Some(op), slots: vec![None; declared.slots.len()], bare, ..Env::default() };
@@ -50,8 +63,7 @@ impl<'a> Builder<'a> {
         let outer = std::mem::replace(&mut self.consumer, dialect);
         let filled = self.fill_slots(rule, given, &mut env);
         self.consumer = outer;
-        filled?;
-        self.assemble(op, env)
+        filled.map(|()| env)
     }
 
     fn fill_slots(&mut self, rule: Option<&Rule>, given: Given, env: &mut Env) -> Attempt<()> {
@@ -172,7 +184,7 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    fn allowed(&mut self, slot: &Slot) -> Attempt<Pattern> {
+    pub(super) fn allowed(&mut self, slot: &Slot) -> Attempt<Pattern> {
         let val = self.eval(&slot.constraint, &mut Env::default())?;
         self.pattern_of(&val)
     }

@@ -1,0 +1,153 @@
+//! What a campaign learns: which dialects, rules, passes and mutators pay, and which passes act on which ops.
+//!
+//! It counts cases and never looks at a clock, so that a seed repeats a campaign. The constants are guesses.
+
+use super::Candidate;
+use super::effects::changed_ops;
+use crate::ir::{Name, Program};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// What a case earns, and what it costs beyond the 1 of any run.
+const GAIN_OF_BUG: f32 = 12.0;
+const GAIN_OF_BLOCKS: f32 = 1.0;
+const COST_OF_KNOWN_BUG: f32 = 2.0;
+const COST_OF_WASTE: f32 = 80.0;
+/// What once paid soon runs dry, so all scores are halved after this many cases.
+const HALF_LIFE: u64 = 30_000;
+/// Everything starts as if it had earned this much at the usual rate.
+const PRIOR_GAIN: f32 = 8.0;
+/// Nothing is ever given up, nor takes over.
+const MERITS: (f32, f32) = (0.08, 4.0);
+
+/// What became of a case.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lesson<'a> {
+    pub verified: bool,
+    pub new_blocks: u32,
+    pub new_bug: bool,
+    pub known_bug: bool,
+    /// It ran out of time or memory.
+    pub wasted: bool,
+    pub output: Option<&'a Program>,
+}
+
+/// The figures of the cases that one dialect, rule, pass or mutator had a part in.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Score {
+    runs: u64,
+    verified: u64,
+    with_new_blocks: u64,
+    new_bugs: u64,
+    known_bugs: u64,
+    wasted: u64,
+    recent_gain: f32,
+    recent_cost: f32,
+}
+
+impl Score {
+    fn add(&mut self, lesson: &Lesson) {
+        let worth = |happened: bool, worth: f32| if happened { worth } else { 0.0 };
+        self.runs += 1;
+        self.verified += u64::from(lesson.verified);
+        self.with_new_blocks += u64::from(lesson.new_blocks > 0);
+        self.new_bugs += u64::from(lesson.new_bug);
+        self.known_bugs += u64::from(lesson.known_bug);
+        self.wasted += u64::from(lesson.wasted);
+        self.recent_gain += worth(lesson.new_bug, GAIN_OF_BUG) + worth(lesson.new_blocks > 0, GAIN_OF_BLOCKS);
+        self.recent_cost += 1.0 + worth(lesson.known_bug, COST_OF_KNOWN_BUG) + worth(lesson.wasted, COST_OF_WASTE);
+    }
+
+    fn fade(&mut self) {
+        self.recent_gain /= 2.0;
+        self.recent_cost /= 2.0;
+    }
+}
+
+/// What has a [`Score`].
+#[derive(Clone, Copy)]
+pub(super) enum Subject {
+    Dialect,
+    Rule,
+    Pass,
+    Maker,
+}
+
+const SUBJECTS: [&str; 4] = ["dialects", "rules", "passes", "mutators"];
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Experience {
+    overall: Score,
+    scores: [FxHashMap<Name, Score>; SUBJECTS.len()],
+    /// For each op, the passes that were seen to change it.
+    actors: FxHashMap<Name, Vec<Name>>,
+}
+
+impl Experience {
+    pub fn record(&mut self, Candidate { case, origin }: &Candidate, lesson: &Lesson) {
+        self.overall.add(lesson);
+        origin.dialects.iter().for_each(|name| self.score(Subject::Dialect, name).add(lesson));
+        origin.rules.iter().for_each(|name| self.score(Subject::Rule, name).add(lesson));
+        origin.makers.iter().for_each(|name| self.score(Subject::Maker, name).add(lesson));
+        let steps = if lesson.verified { &case.pipeline.steps[..] } else { &[] };
+        steps.iter().for_each(|step| self.score(Subject::Pass, &step.pass).add(lesson));
+        if let ([only], Some(output)) = (steps, lesson.output) {
+            for op in changed_ops(&case.program, output) {
+                let actors = self.actors.entry(op.name.clone()).or_default();
+                if actors.iter().all(|pass| **pass != only.pass) {
+                    actors.push(only.pass.as_str().into());
+                }
+            }
+        }
+        if self.overall.runs.is_multiple_of(HALF_LIFE) {
+            self.scores.iter_mut().flat_map(|scores| scores.values_mut()).for_each(Score::fade);
+            self.overall.fade();
+        }
+    }
+
+    fn score(&mut self, subject: Subject, name: &str) -> &mut Score {
+        let scores = &mut self.scores[subject as usize];
+        if !scores.contains_key(name) {
+            scores.insert(name.into(), Score::default());
+        }
+        scores.get_mut(name).expect("it was just inserted")
+    }
+
+    /// The figures, for `stats.json`.
+    pub fn summary(&self) -> serde_json::Value {
+        let mut summary = serde_json::json!({ "passes_acting_on": BTreeMap::from_iter(&self.actors) });
+        for (subject, scores) in SUBJECTS.iter().zip(&self.scores) {
+            summary[subject] = serde_json::json!(BTreeMap::from_iter(scores));
+        }
+        summary
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.overall.runs == 0
+    }
+
+    /// How well it has paid of late, where 1 is the average.
+    pub(super) fn merit(&self, subject: Subject, name: &str) -> f32 {
+        let Some(score) = self.scores[subject as usize].get(name) else { return 1.0 };
+        let usual_rate = (self.overall.recent_gain + 1.0) / (self.overall.recent_cost + 1.0);
+        ((score.recent_gain + PRIOR_GAIN) / (score.recent_cost * usual_rate + PRIOR_GAIN)).clamp(MERITS.0, MERITS.1)
+    }
+
+    /// The chance of keeping it once it is drawn.
+    pub(super) fn keeps(&self, subject: Subject, name: &str) -> f64 {
+        if self.is_empty() { 1.0 } else { f64::from(self.merit(subject, name)) / 1.5 }
+    }
+
+    pub(super) fn weigh_dialect(&self, name: &str, weight: u32) -> u32 {
+        if self.is_empty() {
+            return weight;
+        }
+        // The tables' weights are opinions, and count for less than what is measured.
+        ((weight as f32).sqrt() * self.merit(Subject::Dialect, name).powi(2) * 100.0).ceil() as u32
+    }
+
+    pub(super) fn passes_acting_on(&self, op: &str) -> &[Name] {
+        self.actors.get(op).map_or(&[], Vec::as_slice)
+    }
+}

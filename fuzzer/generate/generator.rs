@@ -1,0 +1,125 @@
+//! The ways to come by a case.
+
+use super::builder::Builder;
+use super::catalog::Catalog;
+use super::choices::bytes_of;
+use super::language::Val;
+use super::mutators::Mutation;
+use super::pipeline::Passes;
+use super::swarm::Swarm;
+use super::{Candidate, Experience, Origin, Settings, TargetFacts};
+use crate::grammar::{Grammar, Hook};
+use crate::ir::{Case, Program};
+use anyhow::Result;
+use arbitrary::Unstructured;
+use std::sync::Arc;
+
+/// Random bytes for each op asked for. Choices past the last byte are all the plainest.
+const BYTES_PER_OP: usize = 1500;
+/// One in this many fresh cases of a campaign is exactly that of its seed.
+const PURE_ONE_IN: u64 = 5;
+/// The share of a campaign's other fresh cases that are one broken op, as a multiple of the invalid share.
+const BROKEN_PER_INVALID: f64 = 2.0;
+
+pub struct Generator {
+    pub(super) grammar: Arc<Grammar>,
+    pub(super) catalog: Catalog,
+    pub(super) passes: Passes,
+    settings: Settings,
+}
+
+impl Generator {
+    /// Without a target, every rule is trusted, and pipelines hold only passes that every MLIR has.
+    pub fn new(grammar: Arc<Grammar>, settings: Settings, target: Option<&TargetFacts>) -> Result<Self> {
+        let catalog = Catalog::new(&grammar, &settings, target)?;
+        let passes = Passes::new(&grammar, &settings, target)?;
+        Ok(Self { grammar, catalog, passes, settings })
+    }
+
+    pub fn grammar(&self) -> &Grammar {
+        &self.grammar
+    }
+
+    /// Makes a case from any bytes, and consumes those that it used. About 10,000 serve a default program.
+    pub fn case(&self, bytes: &mut Unstructured) -> Case {
+        let (all, nothing) = (bytes.peek_bytes(bytes.len()).unwrap_or_default(), Experience::default());
+        let mut builder = self.builder(&nothing, all);
+        let case = self.build(&mut builder, self.settings.size, self.settings.invalid_share).case;
+        let _ = bytes.bytes(all.len() - builder.choices.bytes_left());
+        case
+    }
+
+    pub fn case_from_seed(&self, seed: u64) -> Case {
+        self.case(&mut Unstructured::new(&self.bytes(seed)))
+    }
+
+    /// A new case that leans toward what has paid so far.
+    pub fn fresh(&self, seed: u64, experience: &Experience) -> Candidate {
+        let (bytes, nothing) = (self.bytes(seed), Experience::default());
+        let Settings { size, invalid_share, .. } = self.settings;
+        let is_pure = experience.is_empty() || seed.is_multiple_of(PURE_ONE_IN);
+        let mut builder = self.builder(if is_pure { &nothing } else { experience }, &bytes);
+        let is_broken = !is_pure && builder.choices.happens(invalid_share * BROKEN_PER_INVALID);
+        let (maker, size, invalid_share) = match (is_pure, is_broken) {
+            (true, _) => ("seed", size, invalid_share),
+            (_, true) => ("near_valid", 1, 1.0),
+            _ => ("fresh", size, invalid_share),
+        };
+        let mut candidate = self.build(&mut builder, size, invalid_share);
+        candidate.origin.seed = is_pure.then_some(seed);
+        candidate.origin.makers.push(maker);
+        candidate
+    }
+
+    /// Changes `parent` in a few ways, perhaps with parts of `donor`. `None` if no mutator applied.
+    pub fn mutate(&self, parent: &Case, donor: &Case, seed: u64, experience: &Experience) -> Option<Candidate> {
+        let bytes = bytes_of(seed, 4 * BYTES_PER_OP);
+        let builder = self.builder(experience, &bytes);
+        Mutation::new(builder, &self.passes, parent.clone(), donor, self.settings.invalid_share > 0.0).run()
+    }
+
+    /// Gives a program, such as one that passes have printed, a pipeline of its own.
+    pub fn continue_from(&self, program: Program, seed: u64, experience: &Experience) -> Candidate {
+        let bytes = bytes_of(seed, BYTES_PER_OP);
+        let pipeline = self.passes.choose(&program, &mut self.builder(experience, &bytes));
+        Candidate { case: Case { program, pipeline }, origin: Origin { makers: vec!["continue"], ..Origin::default() } }
+    }
+
+    /// Whether the settings let a case run this pass.
+    pub fn allows_pass(&self, name: &str) -> bool {
+        self.passes.index_of(name).is_some()
+    }
+
+    fn bytes(&self, seed: u64) -> Vec<u8> {
+        bytes_of(seed, BYTES_PER_OP * (self.settings.size + 2))
+    }
+
+    pub(super) fn builder<'a>(&'a self, experience: &'a Experience, bytes: &'a [u8]) -> Builder<'a> {
+        Builder::new(&self.grammar, &self.catalog, experience, bytes)
+    }
+
+    fn build(&self, builder: &mut Builder, size: usize, invalid_share: f64) -> Candidate {
+        let weights = self.catalog.dialect_weights.iter().zip(&self.grammar.dialects);
+        let weights: Vec<u32> =
+            weights.map(|(&weight, dialect)| builder.experience.weigh_dialect(&dialect.name, weight)).collect();
+        builder.swarm = Swarm::draw(&self.catalog, &weights, &mut builder.choices);
+        let ops = builder.choices.between(size.div_ceil(3) as i64, (size * 5 / 3) as i64) as usize;
+        builder.allow(ops);
+        builder.breaks_at = builder.choices.happens(invalid_share).then(|| builder.choices.below(ops));
+        let (program, ()) = builder.module(|builder| {
+            // A host that holds only ops of its own choosing spends none of the budget.
+            for _ in 0..3 {
+                let before = builder.budget;
+                if builder.offered(Hook::Host, Val::Absent).is_err() {
+                    builder.fill(None, None);
+                } else if builder.budget == 0 || builder.budget == before {
+                    break;
+                }
+            }
+        });
+        let pipeline = self.passes.choose(&program, builder);
+        let dialects = builder.swarm.members.iter().map(|member| self.grammar.dialects[member.0].name.clone());
+        let origin = Origin { dialects: dialects.collect(), rules: builder.drawn_ops(), ..Origin::default() };
+        Candidate { case: Case { program, pipeline }, origin }
+    }
+}

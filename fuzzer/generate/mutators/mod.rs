@@ -1,0 +1,83 @@
+//! Mutators: each makes one small change to a typed case, and mostly keeps it valid.
+//!
+//! To add one, write a file with a `mutate` function and list it in [`MUTATORS`].
+
+mod change_attribute;
+mod edit_branches;
+mod edit_options;
+mod edit_pipeline;
+mod hoist_op;
+mod insert_op;
+mod odd_operand;
+mod remove_op;
+mod replace_element;
+mod replace_op;
+mod replace_size;
+mod retype_group;
+mod rewire_operand;
+mod site;
+mod splice_ops;
+mod wrap_op;
+
+use super::builder::Builder;
+use super::experience::Subject;
+use super::language::Attempt;
+use super::pipeline::Passes;
+use super::{Candidate, Origin};
+use crate::ir::Case;
+
+type Mutator = fn(&mut Mutation) -> Attempt<()>;
+
+/// Each with its name and its weight before anything is learned.
+const MUTATORS: [(&str, Mutator, u32); 17] = [
+    ("insert_op", insert_op::mutate, 12),
+    ("insert_broken_op", insert_op::mutate_broken, 2),
+    ("remove_op", remove_op::mutate, 5),
+    ("replace_op", replace_op::mutate, 8),
+    ("rewire_operand", rewire_operand::mutate, 6),
+    ("odd_operand", odd_operand::mutate, 10),
+    ("retype_group", retype_group::mutate, 12),
+    ("replace_element", replace_element::mutate, 12),
+    ("replace_size", replace_size::mutate, 10),
+    ("change_attribute", change_attribute::mutate, 12),
+    ("wrap_op", wrap_op::mutate, 4),
+    ("hoist_op", hoist_op::mutate, 2),
+    ("splice_ops", splice_ops::mutate, 5),
+    ("edit_branches", edit_branches::mutate, 2),
+    ("edit_pipeline", edit_pipeline::mutate, 10),
+    ("replace_pipeline", edit_pipeline::replace, 10),
+    ("edit_options", edit_options::mutate, 5),
+];
+
+/// A case that is being changed. A mutator that fails must leave it sound.
+pub struct Mutation<'a> {
+    builder: Builder<'a>,
+    passes: &'a Passes,
+    case: Case,
+    donor: &'a Case,
+    may_break: bool,
+}
+
+impl<'a> Mutation<'a> {
+    pub fn new(mut builder: Builder<'a>, passes: &'a Passes, case: Case, donor: &'a Case, may_break: bool) -> Self {
+        builder.palette.adopt(&case.program.types, &mut builder.choices);
+        Self { builder, passes, case, donor, may_break }
+    }
+
+    pub fn run(mut self) -> Option<Candidate> {
+        let experience = self.builder.experience;
+        let weights = MUTATORS.map(|(name, _, weight)| (experience.merit(Subject::Maker, name) * 20.0) as u32 * weight);
+        let (wanted, mut makers) = (self.builder.choices.of([1, 1, 1, 2, 2, 3]), Vec::new());
+        for _ in 0..wanted + 4 {
+            let (name, mutate, _) = MUTATORS[self.builder.choices.weighted(weights.into_iter())?];
+            self.builder.allow(3);
+            makers.extend(mutate(&mut self).ok().map(|()| name));
+            if makers.len() == wanted {
+                break;
+            }
+        }
+        debug_assert!(self.case.program.validate().is_ok(), "{makers:?} left a program that is not sound");
+        let origin = Origin { makers, rules: self.builder.drawn_ops(), ..Origin::default() };
+        (!origin.makers.is_empty()).then_some(Candidate { case: self.case, origin })
+    }
+}

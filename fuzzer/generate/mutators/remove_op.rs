@@ -1,0 +1,9 @@
+//! Takes an op out, so that what it used to stop or hide is reached.
+
+use super::Mutation;
+use crate::generate::language::Attempt;
+
+pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
+    let path = mutation.choose_loose_op(1)?;
+    mutation.remove(path)
+}

@@ -1,0 +1,65 @@
+//! Gives another type to a value, and to those that ops connect with it.
+
+use super::Mutation;
+use crate::generate::language::{Attempt, require};
+use crate::ir::{Op, Program, Type, Value};
+
+pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
+    let (path, operand) = mutation.choose_operand()?;
+    let (builder, program) = (&mut mutation.builder, &mut mutation.case.program);
+    let op = program.op(&path);
+    let start = op.results.first().copied().filter(|_| builder.choices.chance(30)).unwrap_or(op.operands[operand]);
+    let old = program.type_of(start).clone();
+    let new = builder.outside(|builder| builder.vary_type(&old))?;
+    require(new != old, "the type is the same")?;
+    let group = group_of(program, start, &old, &new);
+    group.iter().for_each(|(value, ty)| program.types[value.index()] = ty.clone());
+    program.root.walk_mut(&mut |op| {
+        if let ([], [result]) = (&op.operands[..], &op.results[..])
+            && let Some((_, ty)) = group.iter().find(|(value, _)| value == result)
+            && let Some(constant) = op.attr("value").filter(|value| value.constant_type().is_some())
+        {
+            match constant.retyped(ty) {
+                Some(constant) => op.set_property("value", constant),
+                None => *op = Op { results: vec![*result], ..Op::new("builtin.unrealized_conversion_cast") },
+            }
+        }
+    });
+    for path in program.paths() {
+        if &*program.op(&path).name == "func.func" {
+            program.derive_signature(&path);
+        }
+    }
+    Ok(())
+}
+
+/// The values that have to change along with `start`, each with its new type.
+fn group_of(program: &Program, start: Value, old: &Type, new: &Type) -> Vec<(Value, Type)> {
+    let element = |ty: &Type| ty.element().unwrap_or(ty).clone();
+    let (old_element, new_element) = (element(old), element(new));
+    let is_new_element = old.with_element(new_element.clone()) == *new;
+    let convert = |ty: &Type| match ty {
+        _ if ty == old => Some(new.clone()),
+        _ if is_new_element => (element(ty) == old_element).then(|| ty.with_element(new_element.clone())),
+        _ => (old.element().is_some() && old.with_element(element(ty)) == *ty).then(|| new.with_element(element(ty))),
+    };
+    // A function's arguments and results are free to differ, so they connect nothing.
+    let mut links: Vec<Vec<Value>> = Vec::new();
+    program.root.walk(&mut |op| {
+        let yielded = op.blocks().filter_map(|block| block.ops.last()).flat_map(|last| &last.operands);
+        if op.symbol().is_none() && &*op.name != "func.return" {
+            links.push(op.definitions().chain(op.operands.iter().chain(yielded).copied()).collect());
+        }
+    });
+    let mut group = vec![(start, new.clone())];
+    let mut next = 0;
+    while let Some(&(member, _)) = group.get(next) {
+        for value in links.extract_if(.., |link| link.contains(&member)).flatten() {
+            if group.iter().all(|(known, _)| *known != value) {
+                group.extend(convert(program.type_of(value)).map(|ty| (value, ty)));
+            }
+        }
+        next += 1;
+    }
+    group
+}
