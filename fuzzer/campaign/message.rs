@@ -16,7 +16,10 @@ pub enum Message {
     /// A new crash was saved, with this title.
     Crash(String),
     Finding(String),
-    Progress { since_last: Box<Tally>, levels: Option<Levels> },
+    Progress {
+        since_last: Box<Tally>,
+        levels: Option<Levels>,
+    },
 }
 
 impl Message {

@@ -21,7 +21,8 @@ impl Metrics {
     pub fn on_port(port: u16) -> Result<Self> {
         let address = (Ipv4Addr::LOCALHOST, port);
         // The monitor binds in the background, and only logs a failure.
-        TcpListener::bind(address).with_context(|| format!("cannot serve metrics on port {port} of loopback"))?;
+        TcpListener::bind(address)
+            .with_context(|| format!("cannot serve metrics on port {port} of loopback"))?;
         let mut clients = ClientStatsManager::default();
         clients.client_stats_insert(CAMPAIGN)?;
         Ok(Self { monitor: PrometheusMonitor::new(address), clients })
@@ -34,7 +35,10 @@ impl Metrics {
             client.update_corpus_size(now.corpus);
             client.update_objective_size(now.crashes);
             for (name, value) in [("blocks", now.blocks), ("findings", now.findings), ("valid", now.valid)] {
-                client.update_user_stats(name.into(), UserStats::new(UserStatsValue::Number(value), AggregatorOps::Max));
+                client.update_user_stats(
+                    name.into(),
+                    UserStats::new(UserStatsValue::Number(value), AggregatorOps::Max),
+                );
             }
         })?;
         Ok(self.monitor.display(&mut self.clients, "progress", CAMPAIGN)?)

@@ -6,8 +6,8 @@
 
 mod cluster;
 mod engine;
-mod message;
 mod journal;
+mod message;
 mod metrics;
 mod node;
 mod plan;

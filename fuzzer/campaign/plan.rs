@@ -38,8 +38,14 @@ pub enum Part {
 
 impl Part {
     /// What a blind campaign does without.
-    pub const GUIDANCE: [Part; 6] =
-        [Part::Coverage, Part::Features, Part::Mutation, Part::FeedbackOfOutputs, Part::Learning, Part::Seeds];
+    pub const GUIDANCE: [Part; 6] = [
+        Part::Coverage,
+        Part::Features,
+        Part::Mutation,
+        Part::FeedbackOfOutputs,
+        Part::Learning,
+        Part::Seeds,
+    ];
 }
 
 /// How a campaign meets other machines. The ports are on loopback.

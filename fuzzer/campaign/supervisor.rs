@@ -148,7 +148,8 @@ impl Supervisor<'_> {
 
     /// Says which bugs the rebuilt target no longer shows.
     fn recheck(&self, target: &Target) -> Result<()> {
-        self.front.note("the target has changed: checking the crashes, then rebuilding coverage from the corpus");
+        self.front
+            .note("the target has changed: checking the crashes, then rebuilding coverage from the corpus");
         let gone = self.bugs.recheck(target)?;
         self.front.note(&format!("{} gone", count(gone.len(), "crash")));
         gone.iter().for_each(|bug| self.front.note(&format!("  gone: {}", bug.folder.display())));
@@ -156,7 +157,9 @@ impl Supervisor<'_> {
     }
 
     fn shift(&mut self, target: &Target, seed: u64) -> Result<Ending> {
-        SharedCoverage::prepare(&self.folder, target, &|text| self.front.note(text), || self.recheck(target))?;
+        SharedCoverage::prepare(&self.folder, target, &|text| self.front.note(text), || {
+            self.recheck(target)
+        })?;
         let shift = Shift {
             // Otherwise a resumed campaign would make the same cases again.
             seed: xxhash_rust::xxh3::xxh3_64_with_seed(&self.journal.stats.shifts.to_le_bytes(), seed),
@@ -166,7 +169,8 @@ impl Supervisor<'_> {
         };
         self.journal.begin_shift(target)?;
         let mut command = self.front.node_command(&shift)?;
-        let mut node = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().context("cannot start a worker")?;
+        let mut node =
+            command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().context("cannot start a worker")?;
         let followed = self.follow(&mut node);
         if followed.is_err() {
             node.kill()?;

@@ -31,7 +31,13 @@ use super::store::checkpoint::Checkpoint;
 use super::store::corpus::CaseCorpus;
 use super::store::shared_coverage::SharedCoverage;
 
-pub fn work(setup: &Setup, shift: Shift, deadline: Option<Instant>, seeds: Vec<String>, mut link: Link) -> Result<Ending> {
+pub fn work(
+    setup: &Setup,
+    shift: Shift,
+    deadline: Option<Instant>,
+    seeds: Vec<String>,
+    mut link: Link,
+) -> Result<Ending> {
     let (started, plan) = (Instant::now(), &setup.plan);
     let post = Post::new(setup, link.seat, deadline, shift.runs)?;
     let mut runner = setup.runner(plan.uses(Part::Coverage))?;
@@ -49,10 +55,15 @@ pub fn work(setup: &Setup, shift: Shift, deadline: Option<Instant>, seeds: Vec<S
 
     let mut fuzzer = StdFuzzer::new(TournamentScheduler, feedback, objective);
     fuzzer.set_share_objectives(true);
-    let reads_output = [Part::Features, Part::FeedbackOfOutputs, Part::Learning].into_iter().any(|part| plan.uses(part));
+    let reads_output =
+        [Part::Features, Part::FeedbackOfOutputs, Part::Learning].into_iter().any(|part| plan.uses(part));
     let mut executor = BatchExecutor::new(runner, reads_output);
     let mut stages = tuple_list!(
-        AsStage(Batches { post: &post, backlog: Backlog::new(&post, seeds, &mut state), mixer: Mixer::new(setup) }),
+        AsStage(Batches {
+            post: &post,
+            backlog: Backlog::new(&post, seeds, &mut state),
+            mixer: Mixer::new(setup)
+        }),
         AsStage(Upkeep::new(&post)),
     );
     notebook(&mut state).tally.spend(Activity::Starting, started);

@@ -28,7 +28,8 @@ pub struct Dashboard {
 
 impl Dashboard {
     pub fn new() -> Self {
-        let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{msg}").expect("a fixed template"));
+        let bar = ProgressBar::no_length()
+            .with_style(ProgressStyle::with_template("{msg}").expect("a fixed template"));
         let bar = Some(bar).filter(|bar| std::io::stderr().is_terminal() && !bar.is_hidden());
         Self { bar, window: RefCell::default(), lines: RefCell::default() }
     }
@@ -48,14 +49,22 @@ impl Dashboard {
         if let Some(bar) = &self.bar {
             let width = usize::from(console::Term::stderr().size().1);
             let rows = rows(stats, &pace);
-            let fitted: Vec<_> = rows.iter().map(|row| console::truncate_str(row, width.saturating_sub(1), "…")).collect();
+            let fitted: Vec<_> =
+                rows.iter().map(|row| console::truncate_str(row, width.saturating_sub(1), "…")).collect();
             return bar.set_message(fitted.join("\n"));
         }
         let mut lines = self.lines.borrow_mut();
         let (start, last) = lines.get_or_insert((now.seconds, now.seconds));
-        if now.seconds - *last >= ((*last - *start) / 10.0).clamp(LINE_PERIOD_SECONDS.0, LINE_PERIOD_SECONDS.1) {
+        if now.seconds - *last
+            >= ((*last - *start) / 10.0).clamp(LINE_PERIOD_SECONDS.0, LINE_PERIOD_SECONDS.1)
+        {
             *last = now.seconds;
-            note(&format!("[{}] {} runs, {pace}, {}", clock(now.seconds), HumanCount(now.runs), holdings(&now)));
+            note(&format!(
+                "[{}] {} runs, {pace}, {}",
+                clock(now.seconds),
+                HumanCount(now.runs),
+                holdings(&now)
+            ));
         }
     }
 }
@@ -77,7 +86,8 @@ pub fn pace(from: &Sample, to: &Sample) -> String {
 }
 
 pub fn holdings(now: &Sample) -> String {
-    let [blocks, corpus, crashes, findings] = [now.blocks, now.corpus, now.crashes, now.findings].map(HumanCount);
+    let [blocks, corpus, crashes, findings] =
+        [now.blocks, now.corpus, now.crashes, now.findings].map(HumanCount);
     format!("blocks {blocks}, corpus {corpus}, crashes {crashes}, findings {findings}")
 }
 

@@ -39,7 +39,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let target = args.target.open()?;
     let exporter = Exporter::new(&target, &args.dir, &args.out)?;
-    let tell = |what: &str, Tally { added, present }| print(&format!("{what}: {added} added, {present} already there\n"));
+    let tell = |what: &str, Tally { added, present }| {
+        print(&format!("{what}: {added} added, {present} already there\n"))
+    };
     tell("Crash tests", exporter.crashes(args.xfail)?)?;
     if !args.no_corpus {
         tell("Corpus tests", exporter.corpus(args.limits.limits())?)?;

@@ -38,7 +38,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let last = args.seed.checked_add(args.count - 1).context("--seed and --count reach past the last case")?;
+    let last =
+        args.seed.checked_add(args.count - 1).context("--seed and --count reach past the last case")?;
     let target = if args.no_target { None } else { args.target.open_if_any()? };
     let generator = args.cases.generator(target.as_ref(), &note)?;
     let case = |seed| generator.case_from_seed(seed).to_string();

@@ -120,7 +120,12 @@ impl CaseOptions {
             invalid_share: self.invalid_share.unwrap_or(usual.invalid_share),
             passes: self.passes.clone(),
             exclude_passes: self.exclude_passes.clone(),
-            pipeline: self.pipeline.as_deref().map(Pipeline::parse).transpose().context("--pipeline is wrong")?,
+            pipeline: self
+                .pipeline
+                .as_deref()
+                .map(Pipeline::parse)
+                .transpose()
+                .context("--pipeline is wrong")?,
         })
     }
 

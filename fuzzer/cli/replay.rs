@@ -46,7 +46,8 @@ pub fn run(args: Args) -> Result<Status> {
         }
         cases.extend(loaded.cases);
     }
-    let is_clean_campaign = tally.is_empty() && args.paths.iter().all(|path| crate::triage::is_campaign(path));
+    let is_clean_campaign =
+        tally.is_empty() && args.paths.iter().all(|path| crate::triage::is_campaign(path));
     ensure!(!cases.is_empty() || is_clean_campaign, "there is no case to replay");
     let mut status = Status::Done;
     replay(&target, &cases, args.limits.limits(), args.jobs.count(), |input, verdict| {

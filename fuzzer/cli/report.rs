@@ -40,7 +40,8 @@ pub struct Args {
 
 impl Args {
     fn selects(&self, bug: &Bug) -> bool {
-        let allows = |names: &[String], has: &dyn Fn(&String) -> bool| names.is_empty() || names.iter().any(has);
+        let allows =
+            |names: &[String], has: &dyn Fn(&String) -> bool| names.is_empty() || names.iter().any(has);
         allows(&self.pass, &|pass| bug.shape.passes.contains(pass))
             && allows(&self.dialect, &|dialect| bug.shape.dialects.contains(dialect))
             && allows(&self.kind, &|kind| kind == bug.signature.kind.name())
@@ -98,11 +99,14 @@ pub fn ranking(bugs: &[Bug], top: usize) -> String {
         let mut notes = vec![if bug.verifies { "valid input" } else { "unverified input" }.to_string()];
         notes.push(count(bug.shape.ops, "op"));
         notes.extend(bug.shape.oddities.iter().cloned());
-        notes.extend(bug.rate.filter(|_| bug.is_flaky()).map(|rate| format!("flaky ({}/{})", rate.crashes, rate.runs)));
+        notes.extend(
+            bug.rate.filter(|_| bug.is_flaky()).map(|rate| format!("flaky ({}/{})", rate.crashes, rate.runs)),
+        );
         notes.extend(bug.gone.then(|| "gone".into()));
         let title = shorten(bug.title().trim_start_matches("[mlir] "), 200);
         let folder = one_line(&bug.folder.display().to_string());
-        text += &format!("\n{:>4}. {title}\n      {}\n      {folder}\n", index + 1, one_line(&notes.join(", ")));
+        text +=
+            &format!("\n{:>4}. {title}\n      {}\n      {folder}\n", index + 1, one_line(&notes.join(", ")));
     }
     if bugs.len() > top {
         text += &format!("\nand {} more\n", bugs.len() - top);

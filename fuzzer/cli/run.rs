@@ -141,7 +141,9 @@ pub fn run(args: Args) -> Result<Status> {
     let target = terminal.open_target()?;
     let known = Known::load(&target, &args.known)?;
     // Short, so that it is easy to type again and exact in any reader of JSON.
-    let seed = args.seed.unwrap_or_else(|| std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.subsec_nanos().into()));
+    let seed = args
+        .seed
+        .unwrap_or_else(|| std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.subsec_nanos().into()));
     let summary = supervise(&plan, target, seed, (args.time, args.runs), &terminal)?;
     drop(terminal);
     let has_new_bugs = conclude(&plan, summary, &known)?;
@@ -155,7 +157,8 @@ fn conclude(plan: &Plan, Summary { before, after, mut new_bugs }: Summary, known
     new_bugs.retain(|bug| !known.contains(&bug.signature));
     rank::sort(&mut new_bugs);
     let runs = count((after.runs - before.runs) as usize, "run");
-    let mut text = format!("{runs} in {}, {}\n", clock(after.seconds - before.seconds), pace(&before, &after));
+    let mut text =
+        format!("{runs} in {}, {}\n", clock(after.seconds - before.seconds), pace(&before, &after));
     text += &format!("The folder holds: {}\n{}", holdings(&after), count(new_bugs.len(), "new bug"));
     if found > new_bugs.len() {
         text += &format!(", and {} that --known holds", found - new_bugs.len());

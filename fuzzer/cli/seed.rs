@@ -37,7 +37,8 @@ pub fn run(args: Args) -> Result<Status> {
         Outcome::Timeout => ("timeout".into(), Status::Failed),
         Outcome::OutOfMemory => ("out of memory".into(), Status::Failed),
         Outcome::Crash { signal } => {
-            let what = Signature::of_run(&run).map_or(format!("signal {signal}"), |signature| signature.to_string());
+            let what =
+                Signature::of_run(&run).map_or(format!("signal {signal}"), |signature| signature.to_string());
             (format!("crash: {what}"), Status::Failed)
         }
     };

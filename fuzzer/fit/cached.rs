@@ -12,7 +12,12 @@ use std::sync::Arc;
 const TRIES: (u64, u64) = (8, 32);
 
 /// A generator that uses only what the target accepts.
-pub fn generator_for(grammar: Arc<Grammar>, settings: Settings, target: &Target, progress: &dyn Fn(&str)) -> Result<Generator> {
+pub fn generator_for(
+    grammar: Arc<Grammar>,
+    settings: Settings,
+    target: &Target,
+    progress: &dyn Fn(&str),
+) -> Result<Generator> {
     // Wrong settings should not have to wait for the fitting.
     let is_known = grammar.dialects.iter().all(|dialect| path(target, dialect, Stage::Rules).exists());
     if !is_known {
@@ -53,12 +58,17 @@ impl Stage {
                     Some(trials) => trials,
                     none => none.insert(Trials::new(grammar, target, fit.clone())?),
                 };
-                let is_due = |rule: &Rule| rule.dialect == dialect.name && rule.is_offer() == (self == Self::Offers);
+                let is_due =
+                    |rule: &Rule| rule.dialect == dialect.name && rule.is_offer() == (self == Self::Offers);
                 let mut due = trials.plan(is_due);
                 trials.run(&mut due, 0..TRIES.0)?;
                 trials.run(due.iter_mut().filter(|trial| trial.rejected() > 0), TRIES.0..TRIES.1)?;
                 let doubtful = due.iter().filter(|trial| trial.rejected() > 0);
-                Ok(Fit { rules: doubtful.map(|trial| (grammar.rules()[trial.rule].key.clone(), trial.fit())).collect() })
+                Ok(Fit {
+                    rules: doubtful
+                        .map(|trial| (grammar.rules()[trial.rule].key.clone(), trial.fit()))
+                        .collect(),
+                })
             })?);
         }
         fit.rules.extend(parts.into_iter().flat_map(|part: Fit| part.rules));

@@ -37,7 +37,8 @@ impl Trial {
     }
 
     pub(super) fn fit(&self) -> RuleFit {
-        let instances = self.instances.iter().filter(|_| self.rejected() > 0).map(Program::to_string).collect();
+        let instances =
+            self.instances.iter().filter(|_| self.rejected() > 0).map(Program::to_string).collect();
         RuleFit { tries: self.accepted + self.rejected(), accepted: self.accepted, instances }
     }
 
@@ -77,14 +78,21 @@ impl Trials {
     /// An empty trial for each wanted rule that the target has the dialect of and that can be tried alone.
     pub fn plan(&self, is_wanted: impl Fn(&Rule) -> bool) -> Vec<Trial> {
         let rules = self.generator.grammar().rules();
-        let can_be_tried = |rule: &Rule| self.generator.stands_alone(rule) && self.dialects.iter().any(|name| **name == *rule.dialect);
-        let mut chosen: Vec<usize> = (0..rules.len()).filter(|&at| is_wanted(&rules[at]) && can_be_tried(&rules[at])).collect();
+        let can_be_tried = |rule: &Rule| {
+            self.generator.stands_alone(rule) && self.dialects.iter().any(|name| **name == *rule.dialect)
+        };
+        let mut chosen: Vec<usize> =
+            (0..rules.len()).filter(|&at| is_wanted(&rules[at]) && can_be_tried(&rules[at])).collect();
         chosen.sort_by_key(|&at| &rules[at].dialect);
         chosen.into_iter().map(|rule| Trial { rule, ..Trial::default() }).collect()
     }
 
     /// Adds the instances with these numbers to each trial.
-    pub fn run<'t>(&mut self, trials: impl IntoIterator<Item = &'t mut Trial>, numbers: Range<u64>) -> Result<()> {
+    pub fn run<'t>(
+        &mut self,
+        trials: impl IntoIterator<Item = &'t mut Trial>,
+        numbers: Range<u64>,
+    ) -> Result<()> {
         for trials in Vec::from_iter(trials).chunks_mut(RULES_AT_ONCE) {
             let mut programs = Vec::new();
             for (at, trial) in trials.iter_mut().enumerate() {
@@ -97,7 +105,10 @@ impl Trials {
                 }
             }
             let verdicts = self.verifier.verdicts(programs.iter().map(|(_, program)| program))?;
-            programs.into_iter().zip(verdicts).for_each(|((at, program), verdict)| trials[at].note(program, verdict));
+            programs
+                .into_iter()
+                .zip(verdicts)
+                .for_each(|((at, program), verdict)| trials[at].note(program, verdict));
         }
         Ok(())
     }

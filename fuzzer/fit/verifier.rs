@@ -3,8 +3,6 @@
 //! A case costs a fresh context, which is dearer than verifying a small program. So programs share a
 //! case, each as a nested module: MLIR verifies every isolated op, even after one has failed.
 
-use std::fmt::Write;
-
 use anyhow::Result;
 
 use crate::ir::Program;
@@ -12,9 +10,6 @@ use crate::target::{Outcome, Run, Runner, RunnerOptions, Target};
 
 /// Larger groups save contexts, but a parse error makes the whole group run again.
 const GROUP_SIZE: usize = 24;
-
-/// Ends each line, followed by its program's place in the group. A diagnostic quotes the line.
-const TAG: &str = " // #";
 
 /// Never verifies. Its error proves that all before it was checked, and spares the target the printing.
 const LAST_MODULE: &str = r#""builtin.module"() ({ ^bb0(%a: i1): }) : () -> ()"#;
@@ -33,7 +28,9 @@ pub struct Verifier {
 impl Verifier {
     pub fn new(target: &Target) -> Result<Self> {
         let args = vec!["--mlir-print-op-on-diagnostic=false".into()];
-        Ok(Self { runner: Runner::new(target, RunnerOptions { coverage: false, args, ..RunnerOptions::default() })? })
+        Ok(Self {
+            runner: Runner::new(target, RunnerOptions { coverage: false, args, ..RunnerOptions::default() })?,
+        })
     }
 
     /// One verdict for each program, in order. Programs of like dialects should be neighbours.
@@ -43,9 +40,11 @@ impl Verifier {
         let all: Vec<usize> = (0..texts.len()).collect();
         let mut groups: Vec<&[usize]> = all.chunks(GROUP_SIZE).collect();
         while !groups.is_empty() {
-            let cases: Vec<String> = groups.iter().map(|group| case(group.iter().map(|&i| &*texts[i]))).collect();
+            let case = |group: &&[usize]| group.iter().map(|&at| &*texts[at]).chain([LAST_MODULE]).collect();
+            let cases: Vec<String> = groups.iter().map(case).collect();
             let runs = self.runner.run(&cases.iter().map(String::as_str).collect::<Vec<_>>())?;
-            let unsettled = groups.iter().zip(&runs).flat_map(|(group, run)| settle(group, run, &mut verdicts));
+            let unsettled =
+                groups.iter().zip(&runs).flat_map(|(group, run)| settle(group, &texts, run, &mut verdicts));
             groups = unsettled.filter(|group| !group.is_empty()).collect();
         }
         Ok(verdicts)
@@ -64,21 +63,16 @@ fn without_locations(program: &Program) -> String {
     program.to_string()
 }
 
-fn case<'t>(programs: impl Iterator<Item = &'t str>) -> String {
-    let mut text = String::new();
-    for (place, program) in programs.chain([LAST_MODULE]).enumerate() {
-        for line in program.lines() {
-            let _ = writeln!(text, "{line}{TAG}{place}");
-        }
-    }
-    text
-}
-
 /// Records what the run shows of the group, and gives the parts that must run again.
-fn settle<'g>(group: &'g [usize], run: &Run, verdicts: &mut [Verdict]) -> Vec<&'g [usize]> {
+fn settle<'g>(group: &'g [usize], texts: &[String], run: &Run, verdicts: &mut [Verdict]) -> Vec<&'g [usize]> {
     let errors = errors(&run.stderr);
-    let places: Option<Vec<usize>> = errors.iter().map(|(place, _)| place.filter(|&at| at <= group.len())).collect();
-    let places = places.filter(|_| matches!(run.outcome, Outcome::Rejected | Outcome::PassFailed)).unwrap_or_default();
+    let mut lines = 0;
+    let last_lines: Vec<usize> =
+        group.iter().map(|&at| (lines += texts[at].lines().count(), lines).1).collect();
+    let place_of = |line: usize| last_lines.partition_point(|&last| last < line);
+    let places: Option<Vec<usize>> = errors.iter().map(|(line, _)| line.map(place_of)).collect();
+    let places =
+        places.filter(|_| matches!(run.outcome, Outcome::Rejected | Outcome::PassFailed)).unwrap_or_default();
     let is_complete = places.contains(&group.len());
     for (&place, (_, message)) in places.iter().zip(&errors).rev() {
         if let Some(&program) = group.get(place) {
@@ -103,22 +97,11 @@ fn settle<'g>(group: &'g [usize], run: &Run, verdicts: &mut [Verdict]) -> Vec<&'
     }
 }
 
-/// Each error's message, and the place in the tag of the line that it quotes.
+/// Each error's line, if it has one, and its message.
 fn errors(stderr: &str) -> Vec<(Option<usize>, &str)> {
-    let mut found: Vec<(Option<usize>, &str)> = Vec::new();
-    let mut awaits_line = false;
-    for line in stderr.lines() {
-        if let Some((_, place)) = line.rsplit_once(TAG) {
-            if let Some(last) = found.last_mut().filter(|_| awaits_line) {
-                last.0 = place.trim().parse().ok();
-            }
-            awaits_line = false;
-        } else if let Some((_, message)) = line.split_once("error: ") {
-            found.push((None, message));
-            awaits_line = true;
-        } else if line.contains(": note: ") {
-            awaits_line = false;
-        }
-    }
-    found
+    let line_of = |place: &str| {
+        place.strip_prefix("<stdin>:")?.split(':').next()?.parse().ok().filter(|&line| line > 0)
+    };
+    let errors = stderr.lines().filter_map(|line| line.split_once("error: "));
+    errors.map(|(place, message)| (line_of(place), message)).collect()
 }

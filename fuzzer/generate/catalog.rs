@@ -53,8 +53,10 @@ impl Catalog {
             offers: vec![Vec::new(); Hook::NAMED.len()],
             ..Self::default()
         };
-        let offered = |name: &str| target.is_none_or(|target| target.dialects.iter().any(|known| known == name));
-        let indices: FxHashMap<&str, usize> = grammar.dialects.iter().zip(0..).map(|(d, at)| (&*d.name, at)).collect();
+        let offered =
+            |name: &str| target.is_none_or(|target| target.dialects.iter().any(|known| known == name));
+        let indices: FxHashMap<&str, usize> =
+            grammar.dialects.iter().zip(0..).map(|(d, at)| (&*d.name, at)).collect();
         let present: Vec<bool> = grammar.dialects.iter().map(|dialect| offered(&dialect.name)).collect();
         let mut free_standing = Vec::new();
         for (index, rule) in grammar.rules().iter().enumerate() {
@@ -75,11 +77,18 @@ impl Catalog {
         catalog.fill_pools(grammar, &free_standing);
         catalog.find_terminators(grammar);
         let companions = |dialect: &Dialect| {
-            dialect.with.iter().filter_map(|name| indices.get(&**name).copied()).filter(|&at| present[at]).collect()
+            dialect
+                .with
+                .iter()
+                .filter_map(|name| indices.get(&**name).copied())
+                .filter(|&at| present[at])
+                .collect()
         };
         catalog.companions = grammar.dialects.iter().map(companions).collect();
         let builtin = indices.get("builtin").copied();
-        catalog.companions.push(builtin.iter().flat_map(|&at| &catalog.companions[at]).chain(&builtin).copied().collect());
+        catalog
+            .companions
+            .push(builtin.iter().flat_map(|&at| &catalog.companions[at]).chain(&builtin).copied().collect());
         catalog.weigh_dialects(grammar, settings, &present)?;
         Ok(catalog)
     }
@@ -95,7 +104,9 @@ impl Catalog {
                 return false;
             }
             let mut names = Vec::new();
-            if let Some(result) = declared.slots_of(Role::Result).next().and_then(|(_, slot)| slot.constraint.as_pattern()) {
+            if let Some(result) =
+                declared.slots_of(Role::Result).next().and_then(|(_, slot)| slot.constraint.as_pattern())
+            {
                 result.type_names(&mut names);
             }
             names.into_iter().for_each(|name| self.producers.entry(name).or_default().add(index, weight));
@@ -116,7 +127,8 @@ impl Catalog {
         let mut members: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         for (wildcards, pool) in grammar.pools.iter().zip(&mut self.pools) {
             let chosen = |&rule: &usize| selects(wildcards, &grammar.rules()[rule].op);
-            let members = members.entry(wildcards).or_insert_with(|| rules.iter().copied().filter(chosen).collect());
+            let members =
+                members.entry(wildcards).or_insert_with(|| rules.iter().copied().filter(chosen).collect());
             members.iter().for_each(|&rule| pool.add(rule, grammar.rules()[rule].weight()));
         }
     }
@@ -161,7 +173,10 @@ impl Catalog {
                 weight => weight,
             });
         }
-        ensure!(self.dialect_weights.iter().any(|&weight| weight > 0), "no op of the chosen dialects can be generated");
+        ensure!(
+            self.dialect_weights.iter().any(|&weight| weight > 0),
+            "no op of the chosen dialects can be generated"
+        );
         Ok(())
     }
 }

@@ -56,7 +56,8 @@ impl Score {
         self.known_bugs += u64::from(lesson.known_bug);
         self.wasted += u64::from(lesson.wasted);
         self.recent_gain += worth(lesson.new_bug, GAIN_OF_BUG) + worth(lesson.new_blocks > 0, GAIN_OF_BLOCKS);
-        self.recent_cost += 1.0 + worth(lesson.known_bug, COST_OF_KNOWN_BUG) + worth(lesson.wasted, COST_OF_WASTE);
+        self.recent_cost +=
+            1.0 + worth(lesson.known_bug, COST_OF_KNOWN_BUG) + worth(lesson.wasted, COST_OF_WASTE);
     }
 
     fn fade(&mut self) {
@@ -131,7 +132,8 @@ impl Experience {
     pub(super) fn merit(&self, subject: Subject, name: &str) -> f32 {
         let Some(score) = self.scores[subject as usize].get(name) else { return 1.0 };
         let usual_rate = (self.overall.recent_gain + 1.0) / (self.overall.recent_cost + 1.0);
-        ((score.recent_gain + PRIOR_GAIN) / (score.recent_cost * usual_rate + PRIOR_GAIN)).clamp(MERITS.0, MERITS.1)
+        ((score.recent_gain + PRIOR_GAIN) / (score.recent_cost * usual_rate + PRIOR_GAIN))
+            .clamp(MERITS.0, MERITS.1)
     }
 
     /// The chance of keeping it once it is drawn.

@@ -72,7 +72,13 @@ impl Generator {
     }
 
     /// Changes `parent` in a few ways, perhaps with parts of `donor`. `None` if no mutator applied.
-    pub fn mutate(&self, parent: &Case, donor: &Case, seed: u64, experience: &Experience) -> Option<Candidate> {
+    pub fn mutate(
+        &self,
+        parent: &Case,
+        donor: &Case,
+        seed: u64,
+        experience: &Experience,
+    ) -> Option<Candidate> {
         let bytes = bytes_of(seed, 4 * BYTES_PER_OP);
         let builder = self.builder(experience, &bytes);
         Mutation::new(builder, &self.passes, parent.clone(), donor, self.settings.invalid_share > 0.0).run()
@@ -82,7 +88,10 @@ impl Generator {
     pub fn continue_from(&self, program: Program, seed: u64, experience: &Experience) -> Candidate {
         let bytes = bytes_of(seed, BYTES_PER_OP);
         let pipeline = self.passes.choose(&program, &mut self.builder(experience, &bytes));
-        Candidate { case: Case { program, pipeline }, origin: Origin { makers: vec!["continue"], ..Origin::default() } }
+        Candidate {
+            case: Case { program, pipeline },
+            origin: Origin { makers: vec!["continue"], ..Origin::default() },
+        }
     }
 
     /// Whether the settings let a case run this pass.
@@ -100,8 +109,9 @@ impl Generator {
 
     fn build(&self, builder: &mut Builder, size: usize, invalid_share: f64) -> Candidate {
         let weights = self.catalog.dialect_weights.iter().zip(&self.grammar.dialects);
-        let weights: Vec<u32> =
-            weights.map(|(&weight, dialect)| builder.experience.weigh_dialect(&dialect.name, weight)).collect();
+        let weights: Vec<u32> = weights
+            .map(|(&weight, dialect)| builder.experience.weigh_dialect(&dialect.name, weight))
+            .collect();
         builder.swarm = Swarm::draw(&self.catalog, &weights, &mut builder.choices);
         let ops = builder.choices.between(size.div_ceil(3) as i64, (size * 5 / 3) as i64) as usize;
         builder.allow(ops);
@@ -118,7 +128,8 @@ impl Generator {
             }
         });
         let pipeline = self.passes.choose(&program, builder);
-        let dialects = builder.swarm.members.iter().map(|member| self.grammar.dialects[member.0].name.clone());
+        let dialects =
+            builder.swarm.members.iter().map(|member| self.grammar.dialects[member.0].name.clone());
         let origin = Origin { dialects: dialects.collect(), rules: builder.drawn_ops(), ..Origin::default() };
         Candidate { case: Case { program, pipeline }, origin }
     }

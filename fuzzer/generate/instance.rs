@@ -18,7 +18,9 @@ impl Generator {
         rule.weight() > 0
             && !is_out_of_reach
             && match rule.body {
-                Body::Op { op, .. } => declarations[op].branches() || !declarations[op].has(Trait::Terminator),
+                Body::Op { op, .. } => {
+                    declarations[op].branches() || !declarations[op].has(Trait::Terminator)
+                }
                 Body::Offer { hook, .. } => hook != Hook::SymbolName,
                 _ => true,
             }
@@ -43,13 +45,20 @@ impl Generator {
 }
 
 fn use_rule(builder: &mut Builder, rule: usize) -> Attempt<()> {
-    let Body::Offer { hook, serves, .. } = &builder.grammar.rules()[rule].body else { return builder.place(rule) };
+    let Body::Offer { hook, serves, .. } = &builder.grammar.rules()[rule].body else {
+        return builder.place(rule);
+    };
     let sizes = vec![4; builder.choices.of([1, 2, 2, 3])];
     let wanted = match hook {
         Hook::Value => Val::Type(builder.sample(&serves.clone().unwrap_or_else(Pattern::any))?),
         Hook::Encoding | Hook::Layout => Val::of_ints(sizes.iter().copied()),
         _ => Val::Absent,
     };
+    // A bridge needs some value to start from.
+    for _ in 0..if *hook == Hook::Value { 6 } else { 0 } {
+        let ty = builder.sample(&Pattern::any())?;
+        builder.add_argument(&ty);
+    }
     let offered = builder.run_offer(rule, wanted)?;
     let (sizes, element) = (Some(sizes), Type::int(32));
     let ty = match hook {

@@ -32,7 +32,8 @@ pub fn typed(ty: &Type, literal: &str) -> String {
     match ty.kind() {
         _ if matches!(literal, "true" | "false") => literal.into(),
         TypeKind::Complex(part) => {
-            let parts: Vec<_> = literal.trim_matches(['(', ')']).split(',').map(|text| typed(part, text)).collect();
+            let parts: Vec<_> =
+                literal.trim_matches(['(', ')']).split(',').map(|text| typed(part, text)).collect();
             format!("[{}]", parts.join(", "))
         }
         _ => format!("{literal} : {ty}"),
@@ -58,13 +59,17 @@ pub fn scalar(ty: &Type, palette: &Palette, choices: &mut Choices) -> Option<Str
             Some(specials) => choices.of(specials).into(),
             None => choices.of(["-0.0", "1.0e38", "-1.0e300", "1.0e-40", "4294967296.0"]).into(),
         }),
-        TypeKind::Float(_) => Some(choices.of(["0.0", "1.0", "1.0", "2.0", "-1.0", "0.5", "3.25", "-2.5"]).into()),
+        TypeKind::Float(_) => {
+            Some(choices.of(["0.0", "1.0", "1.0", "2.0", "-1.0", "0.5", "3.25", "-2.5"]).into())
+        }
         TypeKind::Int { width: width @ 2..=64, .. } if odd && choices.chance(40) => {
             spell(ty, (i64::MIN >> (64 - width)).wrapping_sub(choices.between(0, 1)))
         }
         TypeKind::Index if odd && choices.chance(10) => spell(ty, i64::MIN),
         TypeKind::Int { width: 1, .. } => spell(ty, choices.between(0, 1)),
-        TypeKind::Complex(part) => Some(format!("({},{})", scalar(part, palette, choices)?, scalar(part, palette, choices)?)),
+        TypeKind::Complex(part) => {
+            Some(format!("({},{})", scalar(part, palette, choices)?, scalar(part, palette, choices)?))
+        }
         _ => spell(ty, palette.number(choices)),
     }
 }
@@ -74,7 +79,10 @@ pub fn dense(ty: &Type, elements: &[String]) -> String {
     fn nest(dims: &[i64], elements: &[String]) -> String {
         let Some((&rows, inner)) = dims.split_first() else { return elements.concat() };
         let row_length = (elements.len() / rows.max(1) as usize).max(1);
-        format!("[{}]", elements.chunks(row_length).map(|row| nest(inner, row)).collect::<Vec<_>>().join(", "))
+        format!(
+            "[{}]",
+            elements.chunks(row_length).map(|row| nest(inner, row)).collect::<Vec<_>>().join(", ")
+        )
     }
     let dims = if elements.len() > 1 { ty.dims().unwrap_or_default() } else { &[] };
     format!("dense<{}> : {ty}", nest(dims, elements))

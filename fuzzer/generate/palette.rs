@@ -66,13 +66,16 @@ impl Palette {
         let mut elements: Vec<Type> = (0..count).filter_map(|_| choices.pick(&ORDINARY).cloned()).collect();
         // With one of each kind at hand, ops that take only integers or only floats agree as well.
         for (kind, usual) in [(class::FLOAT, &ORDINARY[0]), (class::INT, &ORDINARY[4])] {
-            if !elements.iter().any(|ty| crate::grammar::pattern::class_of(ty) == kind) && choices.chance(70) {
+            if !elements.iter().any(|ty| crate::grammar::pattern::class_of(ty) == kind) && choices.chance(70)
+            {
                 elements.push(usual.clone());
             }
         }
         Self {
             elements,
-            sizes: (0..choices.between(2, 3)).map(|_| choices.of([2, 2, 3, 4, 4, 4, 5, 6, 8, 8, 16, 32])).collect(),
+            sizes: (0..choices.between(2, 3))
+                .map(|_| choices.of([2, 2, 3, 4, 4, 4, 5, 6, 8, 8, 16, 32]))
+                .collect(),
             containers: choices.of([0, class::VECTOR, class::TENSOR, class::MEMREF, class::SHAPED]),
             argument_share: choices.of([85, 55, 25]),
             rates,
@@ -127,6 +130,9 @@ pub fn extreme(choices: &mut Choices) -> i64 {
         2..=3 => -1,
         4 => -choices.between(2, 9),
         5 => choices.of([i64::MAX, i64::MIN + 1, i64::MAX - 1, 1 << 62]),
-        _ => (1i64 << choices.of([5, 6, 7, 8, 16, 31, 31, 32, 32, 33])) * choices.of([1, 1, -1]) - choices.between(0, 1),
+        _ => {
+            (1i64 << choices.of([5, 6, 7, 8, 16, 31, 31, 32, 32, 33])) * choices.of([1, 1, -1])
+                - choices.between(0, 1)
+        }
     }
 }

@@ -35,7 +35,8 @@ impl Swarm {
     }
 
     pub fn only(catalog: &Catalog, dialects: &[usize]) -> Self {
-        let companions = dialects.iter().map(|&dialect| &catalog.companions[dialect]).chain(catalog.companions.last());
+        let companions =
+            dialects.iter().map(|&dialect| &catalog.companions[dialect]).chain(catalog.companions.last());
         Self {
             members: dialects.iter().map(|&dialect| (dialect, 4)).collect(),
             helpers: companions.flatten().copied().collect(),

@@ -6,8 +6,10 @@ use super::*;
 use anyhow::{bail, ensure};
 use rustc_hash::FxHashSet;
 
-const KEYWORDS: [&str; 12] =
-    ["format", "def", "enum", "flags", "type", "declare", "dialect", "option", "op", "idiom", "offer", "example"];
+const KEYWORDS: [&str; 12] = [
+    "format", "def", "enum", "flags", "type", "declare", "dialect", "option", "op", "idiom", "offer",
+    "example",
+];
 
 pub(super) fn load(sources: &[Source]) -> Result<Grammar> {
     let files = sources.iter().map(|source| source.path.display().to_string()).collect();
@@ -15,7 +17,8 @@ pub(super) fn load(sources: &[Source]) -> Result<Grammar> {
     let (mut names, mut declares, mut others) = (Names::default(), Vec::new(), Vec::new());
     for (file, source) in (0..).zip(sources) {
         let dialect = grammar.dialect_entry(source.dialect());
-        dialect.fingerprint = xxhash_rust::xxh3::xxh3_64_with_seed(source.text.as_bytes(), dialect.fingerprint);
+        dialect.fingerprint =
+            xxhash_rust::xxh3::xxh3_64_with_seed(source.text.as_bytes(), dialect.fingerprint);
         for item in source.items(file)? {
             match item.keyword {
                 "format" => check_format(&grammar, item)?,
@@ -28,7 +31,8 @@ pub(super) fn load(sources: &[Source]) -> Result<Grammar> {
             }
         }
     }
-    grammar.declarations = declares.into_iter().map(|item| parse::declaration(item, &mut names)).collect::<Result<_>>()?;
+    grammar.declarations =
+        declares.into_iter().map(|item| parse::declaration(item, &mut names)).collect::<Result<_>>()?;
     grammar.defs = names.all_defs()?;
     let mut rules = Vec::new();
     for item in others {
@@ -104,7 +108,9 @@ impl Grammar {
         let (replaced, written) = (ops_of(&rules, false), ops_of(&rules, true));
         rules.retain(|(rule, shipped)| !(*shipped && is_op(rule) && replaced.contains(&rule.op)));
         self.rules = rules.into_iter().map(|(rule, _)| rule).collect();
-        for (op, declared) in self.declarations.iter().enumerate().filter(|(_, op)| !written.contains(&op.name)) {
+        for (op, declared) in
+            self.declarations.iter().enumerate().filter(|(_, op)| !written.contains(&op.name))
+        {
             self.rules.push(Rule {
                 key: String::new(),
                 op: declared.name.clone(),

@@ -229,7 +229,9 @@ impl Pattern {
             (Test::Encoded, TypeKind::Tensor { encoding, .. }) => encoding.is_some(),
             (Test::Measure(measure, numbers), _) => measure.holds(numbers, ty).unwrap_or(false),
             (Test::Of(inner), _) => element_of(ty).is_some_and(|element| inner.matches(element)),
-            (Test::Like(other), _) => ty.element().is_none_or(|element| other.with_element(element.clone()) == *ty),
+            (Test::Like(other), _) => {
+                ty.element().is_none_or(|element| other.with_element(element.clone()) == *ty)
+            }
             (Test::Exact(other), _) => other == ty,
             (Test::Named(name), _) => dialect_type_name(ty) == Some(name),
             (Test::Not(inner), _) => !inner.matches(ty),

@@ -41,12 +41,17 @@ impl Source {
     /// The shipped tables and those under `dirs`; a later file replaces an earlier one of the same name.
     pub fn gather(dirs: &[PathBuf]) -> Result<Vec<Self>> {
         let mut sources: Vec<Self> = (SHIPPED.files().filter(|file| stage(file.path()).is_some()))
-            .map(|file| Self { path: file.path().into(), text: String::from_utf8_lossy(file.contents()), shipped: true })
+            .map(|file| Self {
+                path: file.path().into(),
+                text: String::from_utf8_lossy(file.contents()),
+                shipped: true,
+            })
             .collect();
         for dir in dirs {
             let mut found = Vec::new();
             for entry in walkdir::WalkDir::new(dir).sort_by_file_name() {
-                let path = entry.with_context(|| format!("cannot read tables in {}", dir.display()))?.into_path();
+                let path =
+                    entry.with_context(|| format!("cannot read tables in {}", dir.display()))?.into_path();
                 if stage(&path).is_some() && path.is_file() {
                     found.push(Self { text: read_text(&path)?.into(), path, shipped: false });
                 }
@@ -77,7 +82,10 @@ impl Source {
                 starts.push((offset, line));
             }
             let path = self.path.display();
-            ensure!(!starts.is_empty() || blank(), "{path}:{line}: this line is indented, but belongs to no item");
+            ensure!(
+                !starts.is_empty() || blank(),
+                "{path}:{line}: this line is indented, but belongs to no item"
+            );
             offset += text.len();
         }
         let ends = starts.iter().skip(1).map(|&(start, _)| start).chain([offset]);
@@ -93,6 +101,10 @@ impl Source {
 impl<'a> Item<'a> {
     /// The name that the item defines.
     pub fn name(&self) -> &'a str {
-        self.text.trim_start().split(|c: char| c.is_whitespace() || c == '(' || c == '=').next().unwrap_or_default()
+        self.text
+            .trim_start()
+            .split(|c: char| c.is_whitespace() || c == '(' || c == '=')
+            .next()
+            .unwrap_or_default()
     }
 }

@@ -7,7 +7,8 @@ impl Program {
     pub fn is_free_function(&self, op: &Op) -> bool {
         let mut is_free = &*op.name == "func.func" && op.attr("arg_attrs").or(op.attr("res_attrs")).is_none();
         if let Some(name) = op.symbol().filter(|_| is_free) {
-            self.root.walk(&mut |other| is_free &= other.attrs().all(|(_, attr)| !attr.symbols().contains(&name)));
+            self.root
+                .walk(&mut |other| is_free &= other.attrs().all(|(_, attr)| !attr.symbols().contains(&name)));
         }
         is_free
     }
@@ -15,11 +16,14 @@ impl Program {
     /// Sets the function's type from its arguments and its first `func.return`, where it has those.
     pub fn derive_signature(&mut self, function: &OpPath) {
         let op = self.op(function);
-        let (Some(entry), Some(old)) = (op.blocks().next(), op.attr("function_type").and_then(|ty| ty.as_type())) else {
+        let (Some(entry), Some(old)) =
+            (op.blocks().next(), op.attr("function_type").and_then(|ty| ty.as_type()))
+        else {
             return;
         };
         let types = |values: &[Value]| values.iter().map(|&value| self.type_of(value).clone()).collect();
-        let returning = op.blocks().filter_map(|block| block.ops.last()).find(|last| &*last.name == "func.return");
+        let returning =
+            op.blocks().filter_map(|block| block.ops.last()).find(|last| &*last.name == "func.return");
         let results = match (returning, old.kind()) {
             (Some(last), _) => types(&last.operands),
             (None, TypeKind::Function { results, .. }) => results.clone(),

@@ -95,11 +95,16 @@ impl Coverage {
             for function in elf.functions().unwrap_or_default() {
                 let before = |address| part.blocks.partition_point(|&block| u64::from(block) < address);
                 let blocks = before(function.addresses.start)..before(function.addresses.end);
-                all.extend(elf.text_at(function.name_at).ok().map(|name| FunctionCoverage {
-                    name: demangle(&name),
-                    source: function.source_at.and_then(|at| elf.text_at(at).ok()).filter(|source| !source.is_empty()),
-                    total: blocks.len() as u32,
-                    hit: blocks.filter(|index| self.is_hit(part.first_block + index)).count() as u32,
+                all.extend(elf.text_at(function.name_at).ok().map(|name| {
+                    FunctionCoverage {
+                        name: demangle(&name),
+                        source: function
+                            .source_at
+                            .and_then(|at| elf.text_at(at).ok())
+                            .filter(|source| !source.is_empty()),
+                        total: blocks.len() as u32,
+                        hit: blocks.filter(|index| self.is_hit(part.first_block + index)).count() as u32,
+                    }
                 }));
             }
         }

@@ -51,7 +51,10 @@ impl Table {
         let index =
             self.functions.partition_point(|symbol| symbol.addresses.start <= address).checked_sub(1)?;
         let symbol = Some(&self.functions[index]).filter(|symbol| symbol.addresses.contains(&address))?;
-        self.names.entry(index).or_insert_with(|| Some(demangle(&self.elf.text_at(symbol.name_at).ok()?).into())).clone()
+        self.names
+            .entry(index)
+            .or_insert_with(|| Some(demangle(&self.elf.text_at(symbol.name_at).ok()?).into()))
+            .clone()
     }
 }
 

@@ -65,7 +65,8 @@ impl Shape {
         static OP: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"(?m)^[ \t]*(?:%[^=\n]*= *)?"?([a-z_0-9]+)\.[A-Za-z_]"#).expect("a valid pattern")
         });
-        let (program, pipeline) = ir::split_case(case_text).unwrap_or_else(|_| (case_text.into(), Default::default()));
+        let (program, pipeline) =
+            ir::split_case(case_text).unwrap_or_else(|_| (case_text.into(), Default::default()));
         let dialects: Vec<_> = OP.captures_iter(&program).map(|op| op[1].to_string()).collect();
         Shape {
             passes: pipeline.steps.into_iter().map(|step| step.pass).collect(),
@@ -97,7 +98,9 @@ impl Bug {
         let summary = shorten(&self.signature.summary(), 120);
         let verb = if self.signature.kind.is_crash() { "crashes" } else { "fails" };
         one_line(&match short_name(&self.signature.place) {
-            place if place.is_empty() || self.shape.passes == [place] => format!("[mlir] {subject} {verb}: {summary}"),
+            place if place.is_empty() || self.shape.passes == [place] => {
+                format!("[mlir] {subject} {verb}: {summary}")
+            }
             place => format!("[mlir] {subject} {verb} in {place}: {summary}"),
         })
     }

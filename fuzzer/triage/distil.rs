@@ -28,7 +28,8 @@ pub fn distil(target: &Target, limits: Limits, already: &[String], cases: Vec<St
         if kept.is_empty() {
             break;
         }
-        let mut runner = Runner::new(target, RunnerOptions { limits, coverage: true, ..RunnerOptions::default() })?;
+        let mut runner =
+            Runner::new(target, RunnerOptions { limits, coverage: true, ..RunnerOptions::default() })?;
         if runner.coverage().is_none() {
             bail!("cannot distil the corpus without coverage ({})", runner.notice().unwrap_or("it is off"));
         }

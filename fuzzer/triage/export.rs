@@ -36,7 +36,11 @@ impl<'a> Exporter<'a> {
     /// Makes `out` a lit suite, unless it lies within one.
     pub fn new(target: &'a Target, campaign: &'a Path, out: &'a Path) -> Result<Exporter<'a>> {
         folders::ensure_campaign(campaign)?;
-        ensure!(!out.join("stats.json").exists(), "{} is a campaign; export to a folder of its own", out.display());
+        ensure!(
+            !out.join("stats.json").exists(),
+            "{} is a campaign; export to a folder of its own",
+            out.display()
+        );
         fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
         let is_suite = |dir: &Path| [CONFIG_FILE, "lit.cfg"].iter().any(|name| dir.join(name).exists());
         if !out.canonicalize()?.ancestors().any(is_suite) {
@@ -72,14 +76,19 @@ impl<'a> Exporter<'a> {
             let pass = pass.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
             let name = format!("{pass}-{:012x}", xxh3_64(case.text.as_bytes()) >> 16);
             let guard = if case.succeeds { "" } else { NO_CRASH };
-            let test = format!("{}\n{}", self.run_line(guard, &[RUN_REPRODUCER.into()]), without_directives(&case.text, r"\3A"));
+            let test = format!(
+                "{}\n{}",
+                self.run_line(guard, &[RUN_REPRODUCER.into()]),
+                without_directives(&case.text, r"\3A")
+            );
             self.add(CORPUS, &name, &test, &mut tally)?;
         }
         Ok(tally)
     }
 
     fn crash_test(&self, bug: &Bug, xfail: bool) -> Result<String> {
-        let recipe = bug.recipe.clone().map_or_else(|| bug.repro().map(|text| Recipe::reproducer(&text)), Ok)?;
+        let recipe =
+            bug.recipe.clone().map_or_else(|| bug.repro().map(|text| Recipe::reproducer(&text)), Ok)?;
         let mut test = self.run_line(NO_CRASH, &recipe.flags);
         if bug.signature.kind == Kind::Fatal {
             test += &self.run_line(NO_FATAL_ERROR, &recipe.flags);
@@ -95,7 +104,8 @@ impl<'a> Exporter<'a> {
     }
 
     fn run_line(&self, guard: &str, flags: &[String]) -> String {
-        let words = self.target.extra_args().iter().chain(flags).map(|word| issue::quoted(word).replace('%', "%%"));
+        let words =
+            self.target.extra_args().iter().chain(flags).map(|word| issue::quoted(word).replace('%', "%%"));
         let flags: String = words.map(|word| word + " ").collect();
         format!("// RUN: {guard}{} %s {flags}-o /dev/null\n", tool_name(self.target))
     }
@@ -116,12 +126,15 @@ impl<'a> Exporter<'a> {
 fn tool_name(target: &Target) -> String {
     let name = target.path().file_name().unwrap_or_default().to_string_lossy();
     let name = name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('-');
-    let is_plain = name.ends_with("-opt") && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let is_plain =
+        name.ends_with("-opt") && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
     if is_plain { name.into() } else { "mlir-opt".into() }
 }
 
 /// Defuses lit's keywords in `text`, by writing `colon` for the colon that ends each.
 fn without_directives(text: &str, colon: &str) -> String {
     const KEYWORDS: [&str; 6] = ["RUN", "XFAIL", "REQUIRES", "UNSUPPORTED", "DEFINE", "ALLOW_RETRIES"];
-    KEYWORDS.iter().fold(text.into(), |text: String, word| text.replace(&format!("{word}:"), &format!("{word}{colon}")))
+    KEYWORDS
+        .iter()
+        .fold(text.into(), |text: String, word| text.replace(&format!("{word}:"), &format!("{word}{colon}")))
 }

@@ -3,8 +3,8 @@
 use std::fs::{self, File, Permissions};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::time::Duration;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
@@ -34,8 +34,11 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
 /// Removes what killed writers left in `dir`. A recent file may belong to one that is alive.
 pub fn remove_partial_files(dir: &Path) -> Result<()> {
     for entry in fs::read_dir(dir)?.flatten() {
-        let age = entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
-        if entry.file_name().to_string_lossy().starts_with(PARTIAL_PREFIX) && age > Some(Duration::from_secs(60)) {
+        let age =
+            entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
+        if entry.file_name().to_string_lossy().starts_with(PARTIAL_PREFIX)
+            && age > Some(Duration::from_secs(60))
+        {
             fs::remove_file(entry.path())?;
         }
     }
@@ -78,7 +81,11 @@ pub fn is_campaign(dir: &Path) -> bool {
 }
 
 pub fn ensure_campaign(dir: &Path) -> Result<()> {
-    ensure!(is_campaign(dir), "{} is not a campaign folder: it lacks {CRASHES}/ or {FINDINGS}/", dir.display());
+    ensure!(
+        is_campaign(dir),
+        "{} is not a campaign folder: it lacks {CRASHES}/ or {FINDINGS}/",
+        dir.display()
+    );
     Ok(())
 }
 
@@ -139,15 +146,15 @@ impl<'a> Writer<'a> {
 
 /// Moves a file or folder under `damaged/` in `dir`, and says where it went.
 pub fn set_aside(dir: &Path, folder: &Path) -> Result<PathBuf> {
-        let parent = dir.join(DAMAGED);
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        let mut place = parent.join(&*name);
-        let mut copy = 1;
-        while place.exists() {
-            copy += 1;
-            place = parent.join(format!("{name}-{copy}"));
-        }
-        let moved = fs::create_dir_all(&parent).and_then(|()| fs::rename(folder, &place));
-        moved.with_context(|| format!("cannot set {} aside", folder.display()))?;
-        Ok(place)
+    let parent = dir.join(DAMAGED);
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let mut place = parent.join(&*name);
+    let mut copy = 1;
+    while place.exists() {
+        copy += 1;
+        place = parent.join(format!("{name}-{copy}"));
     }
+    let moved = fs::create_dir_all(&parent).and_then(|()| fs::rename(folder, &place));
+    moved.with_context(|| format!("cannot set {} aside", folder.display()))?;
+    Ok(place)
+}

@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::bug::{Bug, REPORT_FILE, Rate};
+use super::crash::log;
 use super::crash::signature::frames_of;
 use super::crash::stack::{self, address, is_system};
 use super::crash::symbol::bare_name;
-use super::crash::log;
+use super::text::{cap_log, one_line, shorten};
 use super::write_atomically;
 use crate::ir;
-use super::text::{cap_log, one_line, shorten};
 use crate::target::{Frame, Run, Target};
 
 const LOG_BYTES: usize = 32 << 10;
@@ -27,7 +27,8 @@ pub fn crash_log(run: &Run) -> String {
     let mut log = cap_log(before_backtrace(&run.stderr), LOG_BYTES / 4);
     log += "Stack dump:\n";
     for (number, frame) in run.frames.iter().enumerate() {
-        let function = frame.function.as_deref().map_or(String::new(), |name| shorten(name, FRAME_CHARS) + " ");
+        let function =
+            frame.function.as_deref().map_or(String::new(), |name| shorten(name, FRAME_CHARS) + " ");
         log += &format!("#{number} {:#018x} {function}({})\n", frame.offset, address(frame));
     }
     capped(&log)
@@ -38,7 +39,8 @@ pub fn capped(log: &str) -> String {
 }
 
 fn before_backtrace(stderr: &str) -> &str {
-    let end = ["PLEASE submit a bug report", "Please report issues", "Stack dump"].map(|start| stderr.find(start));
+    let end =
+        ["PLEASE submit a bug report", "Please report issues", "Stack dump"].map(|start| stderr.find(start));
     &stderr[..end.into_iter().flatten().min().unwrap_or(stderr.len())]
 }
 
@@ -104,7 +106,9 @@ pub fn report(target: &Target, bug: &Bug, command: &str, program: &str, excerpt:
 }
 
 fn flaky_note(bug: &Bug) -> String {
-    let note = |rate: Rate| format!("The crash is flaky: it recurred in {} of {} runs.\n\n", rate.crashes, rate.runs);
+    let note = |rate: Rate| {
+        format!("The crash is flaky: it recurred in {} of {} runs.\n\n", rate.crashes, rate.runs)
+    };
     bug.rate.filter(|_| bug.is_flaky()).map(note).unwrap_or_default()
 }
 

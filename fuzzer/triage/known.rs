@@ -20,24 +20,35 @@ impl Known {
         let mut known = Known::default();
         for path in paths {
             let mut loaded = inputs::read(target, path)?;
-            let is_usable = folders::is_campaign(path) || !loaded.cases.is_empty() || !loaded.mentioned.is_empty();
+            let is_usable =
+                folders::is_campaign(path) || !loaded.cases.is_empty() || !loaded.mentioned.is_empty();
             ensure!(is_usable, "{} holds no campaign, case or bug report", path.display());
             loaded.mentioned.into_iter().for_each(|signature| known.add(signature));
-            loaded.cases.retain(|case| case.expected.as_ref().is_none_or(|expected| expected.kind.is_crash()));
-            let mut runner = Runner::new(target, RunnerOptions { coverage: false, ..RunnerOptions::default() })?;
+            loaded
+                .cases
+                .retain(|case| case.expected.as_ref().is_none_or(|expected| expected.kind.is_crash()));
+            let mut runner =
+                Runner::new(target, RunnerOptions { coverage: false, ..RunnerOptions::default() })?;
             let runs = runner.run(&loaded.cases.iter().map(|case| case.text.as_str()).collect::<Vec<_>>())?;
             for (case, run) in loaded.cases.iter().zip(&runs) {
                 let is_as_before = |now: &Signature| {
-                    case.expected.as_ref().is_none_or(|before| (before.kind, &before.message) == (now.kind, &now.message))
+                    case.expected
+                        .as_ref()
+                        .is_none_or(|before| (before.kind, &before.message) == (now.kind, &now.message))
                 };
-                Signature::of_run(run).filter(is_as_before).into_iter().for_each(|signature| known.add(signature));
+                Signature::of_run(run)
+                    .filter(is_as_before)
+                    .into_iter()
+                    .for_each(|signature| known.add(signature));
             }
         }
         Ok(known)
     }
 
     pub fn contains(&self, signature: &Signature) -> bool {
-        self.by_message.get(&signature.message).is_some_and(|all| all.iter().any(|old| old.is_same_bug(signature)))
+        self.by_message
+            .get(&signature.message)
+            .is_some_and(|all| all.iter().any(|old| old.is_same_bug(signature)))
     }
 
     /// How many signatures there are.

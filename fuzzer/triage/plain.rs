@@ -55,7 +55,12 @@ impl Plain<'_> {
     }
 
     /// The most readable way to get the crash: custom syntax and plain pass flags, as far as they keep it.
-    pub fn readable_recipe(&self, case_text: &str, signature: &Signature, verifies: bool) -> Result<Option<Recipe>> {
+    pub fn readable_recipe(
+        &self,
+        case_text: &str,
+        signature: &Signature,
+        verifies: bool,
+    ) -> Result<Option<Recipe>> {
         let (given, pipeline) = ir::split_case(case_text)?;
         let custom = verifies.then(|| self.target.to_custom(given.as_bytes()).ok()).flatten();
         let pipeline = if verifies { pipeline } else { Pipeline::default() };
@@ -98,5 +103,9 @@ pub fn is_chancy(kind: Kind) -> bool {
 
 fn flag_of(step: &Step) -> String {
     let options: Vec<_> = step.options.iter().map(|(name, value)| format!("{name}={value}")).collect();
-    if options.is_empty() { format!("--{}", step.pass) } else { format!("--{}={}", step.pass, options.join(" ")) }
+    if options.is_empty() {
+        format!("--{}", step.pass)
+    } else {
+        format!("--{}={}", step.pass, options.join(" "))
+    }
 }

@@ -59,7 +59,9 @@ impl Progress {
         let path = dir.join(FILE);
         match std::fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Progress::default()),
-            bytes => serde_json::from_slice(&bytes?).with_context(|| format!("{} is damaged", path.display())),
+            bytes => {
+                serde_json::from_slice(&bytes?).with_context(|| format!("{} is damaged", path.display()))
+            }
         }
     }
 

@@ -9,7 +9,10 @@ use super::Bug;
 
 /// What front ends seldom produce.
 const ODDITIES: [(&str, &str); 8] = [
-    ("odd integer width", r"(?:[ <(x])[su]?i(?:[0235679]|1[0-57-9]|[2457-9][0-9]|3[013-9]|6[0-35-9]|[0-9]{3,})(?-u:\b)"),
+    (
+        "odd integer width",
+        r"(?:[ <(x])[su]?i(?:[0235679]|1[0-57-9]|[2457-9][0-9]|3[013-9]|6[0-35-9]|[0-9]{3,})(?-u:\b)",
+    ),
     ("signed or unsigned integer", r"[ <(x][su]i[0-9]"),
     ("rare float", r"[ <(x](?:f[468]E|f80|f128|tf32)"),
     ("empty shape", r"[<x]0x(?:[0-9?]+x|[a-z!])"),

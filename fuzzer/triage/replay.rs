@@ -4,10 +4,10 @@ use std::fmt;
 
 use anyhow::Result;
 
+use super::Signature;
 use super::inputs::Input;
 use super::plain::Plain;
 use super::text::first_error;
-use super::Signature;
 use crate::target::{Limits, Outcome, Run, Runner, RunnerOptions, Target};
 
 /// Cases without a known crash share a process, this many at a time.
@@ -24,8 +24,14 @@ pub enum Verdict {
     TimesOut,
     RunsOutOfMemory,
     /// It ran to its end, or a pass declined it with this diagnostic.
-    Passes { now: bool, declined: Option<String> },
-    DoesNotParse { any_more: bool, error: String },
+    Passes {
+        now: bool,
+        declined: Option<String>,
+    },
+    DoesNotParse {
+        any_more: bool,
+        error: String,
+    },
 }
 
 impl Verdict {
@@ -37,8 +43,12 @@ impl Verdict {
             (Some(now), None, _) => Verdict::Crashes(now),
             (.., Outcome::Timeout) => Verdict::TimesOut,
             (.., Outcome::OutOfMemory) => Verdict::RunsOutOfMemory,
-            (.., Outcome::Rejected) => Verdict::DoesNotParse { any_more: was_failing, error: first_error(&run.stderr) },
-            (.., Outcome::PassFailed) => Verdict::Passes { now: was_failing, declined: Some(first_error(&run.stderr)) },
+            (.., Outcome::Rejected) => {
+                Verdict::DoesNotParse { any_more: was_failing, error: first_error(&run.stderr) }
+            }
+            (.., Outcome::PassFailed) => {
+                Verdict::Passes { now: was_failing, declined: Some(first_error(&run.stderr)) }
+            }
             _ => Verdict::Passes { now: was_failing, declined: None },
         }
     }
@@ -125,7 +135,8 @@ struct Replayer<'a> {
 impl Replayer<'_> {
     fn verdicts(&mut self, batch: &[Input]) -> Result<Vec<Verdict>> {
         let is_batched = |input: &Input| input.expected.is_none() && batch.len() > 1;
-        let texts: Vec<_> = batch.iter().filter(|input| is_batched(input)).map(|input| input.text.as_str()).collect();
+        let texts: Vec<_> =
+            batch.iter().filter(|input| is_batched(input)).map(|input| input.text.as_str()).collect();
         let mut runs = if texts.is_empty() { Vec::new() } else { self.runner()?.run(&texts)? }.into_iter();
         let verdict = |input: &Input| {
             let batched = if is_batched(input) { runs.next() } else { None };

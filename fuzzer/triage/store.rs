@@ -56,7 +56,8 @@ impl BugStore {
     /// Opens or creates `crashes/` and `findings/` in `dir`, and sets damaged bug folders aside.
     pub fn open(dir: &Path) -> Result<BugStore> {
         for folder in [folders::CRASHES, folders::FINDINGS].map(|name| dir.join(name)) {
-            std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+            std::fs::create_dir_all(&folder)
+                .with_context(|| format!("cannot create {}", folder.display()))?;
         }
         let _writer = Writer::acquire(dir)?;
         folders::remove_partial_files(dir)?;
@@ -66,7 +67,8 @@ impl BugStore {
             Ok(format!("{} is damaged ({reason}); moved to {}", folder.display(), place.display()))
         };
         let damaged = listing.damaged.iter().map(set_aside).collect::<Result<_>>()?;
-        let store = BugStore { dir: dir.into(), limits: Limits::default(), sightings: Mutex::default(), damaged };
+        let store =
+            BugStore { dir: dir.into(), limits: Limits::default(), sightings: Mutex::default(), damaged };
         listing.bugs.iter().for_each(|bug| store.remember(bug));
         Ok(store)
     }
@@ -83,7 +85,8 @@ impl BugStore {
 
     /// Whether any worker has saved this bug.
     pub fn contains(&self, signature: &Signature) -> bool {
-        self.sightings().get(signature).is_some_and(|seen| seen.saved.is_some()) || self.get(signature).is_some()
+        self.sightings().get(signature).is_some_and(|seen| seen.saved.is_some())
+            || self.get(signature).is_some()
     }
 
     /// The bug as it is on disk now.
@@ -171,7 +174,8 @@ impl BugStore {
             confirmed = confirm(&text)?;
         }
         let verifies = confirmed.as_ref().map_or(bug.verifies, |(_, verifies)| *verifies);
-        let mut new = Bug { verifies, shape: Shape::of(&text), reduced: finished, recipe: None, ..bug.clone() };
+        let mut new =
+            Bug { verifies, shape: Shape::of(&text), reduced: finished, recipe: None, ..bug.clone() };
         if finished {
             new.recipe = plain.readable_recipe(&text, signature, verifies)?;
             if is_chancy(signature.kind) || !replaced || new.recipe.is_none() {
@@ -211,7 +215,13 @@ impl BugStore {
     }
 
     /// Replaces the evidence of a finding with smaller evidence, which the caller has confirmed.
-    pub fn replace_finding(&self, target: &Target, bug: &Bug, evidence: &Evidence, finished: bool) -> Result<()> {
+    pub fn replace_finding(
+        &self,
+        target: &Target,
+        bug: &Bug,
+        evidence: &Evidence,
+        finished: bool,
+    ) -> Result<()> {
         let bug = Bug { shape: Shape::of(&evidence.case_text), reduced: finished, ..bug.clone() };
         self.write_finding(&Writer::acquire(&self.dir)?, target, &bug, evidence)
     }
@@ -238,7 +248,14 @@ impl BugStore {
         Ok(newly_gone)
     }
 
-    fn new_bug(&self, target: &Target, signature: Signature, case: &str, verifies: bool, seed: Option<u64>) -> Bug {
+    fn new_bug(
+        &self,
+        target: &Target,
+        signature: Signature,
+        case: &str,
+        verifies: bool,
+        seed: Option<u64>,
+    ) -> Bug {
         Bug {
             folder: folders::path_of(&self.dir, &signature),
             signature,
@@ -265,7 +282,8 @@ impl BugStore {
 
     fn write_finding(&self, writer: &Writer, target: &Target, bug: &Bug, evidence: &Evidence) -> Result<()> {
         let Evidence { case_text: repro, log, steps } = evidence;
-        let report = issue::report(target, bug, &issue::command(target, steps), repro, &issue::log_excerpt(log));
+        let report =
+            issue::report(target, bug, &issue::command(target, steps), repro, &issue::log_excerpt(log));
         writer.write(bug, Some(&Contents { repro, log: &issue::capped(log), report: &report }))?;
         self.remember(bug);
         Ok(())

@@ -109,13 +109,15 @@ impl EventReceiver<CaseInput, State> for Link {
             }
             let Ok(event) = postcard::from_bytes::<EventWithStats<CaseInput>>(bytes) else { continue };
             match event.event() {
-                Event::NewTestcase { input, .. } | Event::Objective { input: Some(input), .. } if is_from_peer => {
+                Event::NewTestcase { input, .. } | Event::Objective { input: Some(input), .. }
+                    if is_from_peer =>
+                {
                     self.hold(input.clone());
                 }
                 Event::NewTestcase { observers_buf: Some(_), .. } => {
- notebook(state).tally.add(Count::FromSiblings, 1);
- return Ok(Some((event, true)));
-}
+                    notebook(state).tally.add(Count::FromSiblings, 1);
+                    return Ok(Some((event, true)));
+                }
                 // A sibling's bugs are in the folder already.
                 _ => {}
             }

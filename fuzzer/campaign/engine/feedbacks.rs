@@ -84,7 +84,8 @@ impl<EM> Feedback<EM, CaseInput, Observers, State> for EffectFeedback {
             return Ok(false);
         }
         let notebook = notebook(state);
-        let new = effect.features.iter().filter(|&&feature| notebook.knowledge.features.insert(feature)).count();
+        let new =
+            effect.features.iter().filter(|&&feature| notebook.knowledge.features.insert(feature)).count();
         notebook.verdict.new_features = new as u32;
         Ok(new > 0)
     }

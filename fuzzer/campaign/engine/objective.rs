@@ -27,7 +27,8 @@ pub fn announce(state: &mut State, recorded: &Recorded) {
     match recorded {
         Recorded::New(bug) => {
             let title = bug.title().trim_start_matches("[mlir] ").to_owned();
-            if bug.signature.kind.is_crash() { Message::Crash(title) } else { Message::Finding(title) }.send();
+            if bug.signature.kind.is_crash() { Message::Crash(title) } else { Message::Finding(title) }
+                .send();
             notebook.unreduced.push_back(bug.signature.clone());
         }
         Recorded::Unconfirmed => notebook.tally.add(Count::Unconfirmed, 1),

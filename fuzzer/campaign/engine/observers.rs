@@ -78,7 +78,8 @@ fn diagnostic_feature(stderr: &str) -> Option<u64> {
     let message = stderr.split_once("error: ")?.1.lines().next()?;
     let unquoted = message.split(['\'', '"', '`']).step_by(2);
     let words = unquoted.flat_map(str::split_whitespace).map(|word| word.trim_end_matches([',', ':', '.']));
-    let plain: Vec<_> = words.filter(|word| word.bytes().all(|byte| byte.is_ascii_alphabetic())).take(WORDS).collect();
+    let plain: Vec<_> =
+        words.filter(|word| word.bytes().all(|byte| byte.is_ascii_alphabetic())).take(WORDS).collect();
     Some(xxhash_rust::xxh3::xxh3_64(plain.join(" ").as_bytes()))
 }
 
@@ -88,8 +89,10 @@ mod tests {
 
     #[test]
     fn diagnostics_differ_by_wording_alone() {
-        let first = diagnostic_feature("<stdin>:3:1: error: 'a.b' op operand #0 must be index, but got 'f32'\n x");
-        let second = diagnostic_feature("<stdin>:9:5: error: 'c.d' op operand #2 must be index, but got 'i1'\n y");
+        let first =
+            diagnostic_feature("<stdin>:3:1: error: 'a.b' op operand #0 must be index, but got 'f32'\n x");
+        let second =
+            diagnostic_feature("<stdin>:9:5: error: 'c.d' op operand #2 must be index, but got 'i1'\n y");
         assert_eq!(first, second);
         assert_ne!(first, diagnostic_feature("<stdin>:3:1: error: 'a.b' op requires one region"));
         assert_eq!(diagnostic_feature("<stdin>:3:1: remark: all is well"), None);

@@ -65,7 +65,9 @@ impl<'a> Mixer<'a> {
     }
 
     fn add_mutants(&mut self, id: CorpusId, state: &mut State, batch: &mut Vec<CaseInput>) -> Result<()> {
-        let Some(Ok(parent)) = state.corpus_mut().text(id)?.map(|text| Case::parse(&text)) else { return Ok(()) };
+        let Some(Ok(parent)) = state.corpus_mut().text(id)?.map(|text| Case::parse(&text)) else {
+            return Ok(());
+        };
         let donor = self.donor.as_ref().unwrap_or(&parent);
         // The folder may be from a campaign with other options.
         let keeps_pipeline = self.setup.allows(&parent.pipeline);
@@ -103,7 +105,13 @@ impl<'a> Mixer<'a> {
     }
 
     /// Takes in a case's result. `entry` is where it joined the corpus, if it did.
-    pub fn learn(&mut self, state: &mut State, input: &CaseInput, observers: &mut Observers, entry: Option<CorpusId>) {
+    pub fn learn(
+        &mut self,
+        state: &mut State,
+        input: &CaseInput,
+        observers: &mut Observers,
+        entry: Option<CorpusId>,
+    ) {
         let (seen, (effect, ())) = observers;
         let Some(run) = &seen.run else { return };
         let verdict = notebook(state).verdict;

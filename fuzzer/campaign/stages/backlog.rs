@@ -53,8 +53,12 @@ impl<'a> Backlog<'a> {
             if state.corpus().contains(text_hash(&text)) {
                 continue;
             }
-            let case = Some(&*text).filter(|text| text.len() <= 4 * MAX_CASE_BYTES).and_then(|text| self.admit(text));
-            notebook(state).tally.add(if case.is_some() { Count::FromPeers } else { Count::RefusedFromPeers }, 1);
+            let case = Some(&*text)
+                .filter(|text| text.len() <= 4 * MAX_CASE_BYTES)
+                .and_then(|text| self.admit(text));
+            notebook(state)
+                .tally
+                .add(if case.is_some() { Count::FromPeers } else { Count::RefusedFromPeers }, 1);
             // Printed anew, so that the target sees only what has been checked.
             batch.extend(case.map(|case| CaseInput::new(case.to_string(), Source::Peer(case))));
         }

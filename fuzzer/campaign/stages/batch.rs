@@ -33,7 +33,13 @@ where
         + ExecutionProcessor<Link, CaseInput, Observers, State>
         + HasScheduler<CaseInput, State>,
 {
-    fn work(&mut self, fuzzer: &mut Z, executor: &mut BatchExecutor, state: &mut State, link: &mut Link) -> Result<()> {
+    fn work(
+        &mut self,
+        fuzzer: &mut Z,
+        executor: &mut BatchExecutor,
+        state: &mut State,
+        link: &mut Link,
+    ) -> Result<()> {
         let mut clock = Instant::now();
         let size = (self.post.runs - state.executions()).min(BATCH as u64) as usize;
         let mut batch = self.backlog.take(size, state, link)?;
@@ -53,7 +59,8 @@ where
             notebook.tally.add(Count::Runs, 1);
             notebook.tally.add(outcome, 1);
             notebook.tally.add(Count::Valid, executor.observers.0.verified.into());
-            let activity = if outcome == Count::Crashed { Activity::SavingCrashes } else { Activity::JudgingResults };
+            let activity =
+                if outcome == Count::Crashed { Activity::SavingCrashes } else { Activity::JudgingResults };
             clock = notebook.tally.spend(activity, clock);
         }
         Ok(())
@@ -69,13 +76,21 @@ fn evaluate<Z>(
     input: &CaseInput,
 ) -> Result<Option<CorpusId>, libafl::Error>
 where
-    Z: Evaluator<BatchExecutor, Link, CaseInput, State> + ExecutionProcessor<Link, CaseInput, Observers, State>,
+    Z: Evaluator<BatchExecutor, Link, CaseInput, State>
+        + ExecutionProcessor<Link, CaseInput, Observers, State>,
 {
     let (result, entry) = fuzzer.evaluate_input(state, executor, link, input)?;
     let observers = &executor.observers;
     if result == ExecuteInputResult::Solution && observers.0.new_blocks > 0 {
         // LibAFL keeps solutions out of the corpus, but reducing this one would lose its blocks.
-        fuzzer.process_execution(state, link, input, &ExecuteInputResult::Corpus, &ExitKind::Crash, observers)?;
+        fuzzer.process_execution(
+            state,
+            link,
+            input,
+            &ExecuteInputResult::Corpus,
+            &ExitKind::Crash,
+            observers,
+        )?;
     }
     Ok(entry)
 }

@@ -37,7 +37,8 @@ pub struct Post<'a> {
 
 impl<'a> Post<'a> {
     pub fn new(setup: &'a Setup, seat: Seat, deadline: Option<Instant>, runs: Option<u64>) -> Result<Self> {
-        let share = |runs: u64| runs / seat.jobs as u64 + u64::from((seat.index as u64) < runs % seat.jobs as u64);
+        let share =
+            |runs: u64| runs / seat.jobs as u64 + u64::from((seat.index as u64) < runs % seat.jobs as u64);
         Ok(Self {
             setup,
             folder: Folder::at(&setup.plan.out),
@@ -91,7 +92,13 @@ impl Allowance {
 
 /// A stage's work, with `anyhow` errors.
 pub trait Work<Z> {
-    fn work(&mut self, fuzzer: &mut Z, executor: &mut BatchExecutor, state: &mut State, link: &mut Link) -> Result<()>;
+    fn work(
+        &mut self,
+        fuzzer: &mut Z,
+        executor: &mut BatchExecutor,
+        state: &mut State,
+        link: &mut Link,
+    ) -> Result<()>;
 }
 
 /// Makes a LibAFL stage of some work. None resumes halfway: a new shift starts from a checkpoint.

@@ -61,14 +61,21 @@ impl<'a> Upkeep<'a> {
 }
 
 impl<Z> Work<Z> for Upkeep<'_> {
-    fn work(&mut self, _: &mut Z, executor: &mut BatchExecutor, state: &mut State, _: &mut Link) -> Result<()> {
+    fn work(
+        &mut self,
+        _: &mut Z,
+        executor: &mut BatchExecutor,
+        state: &mut State,
+        _: &mut Link,
+    ) -> Result<()> {
         let (post, now) = (self.post, Instant::now());
         if *state.executions() >= self.next_cull {
             self.next_cull = state.executions() + RUNS_BETWEEN_CULLS;
             state.corpus_mut().cull(MAX_EFFECT_ENTRIES, post.seat.index == 0, weight)?;
         }
         if now >= self.next_checkpoint {
-            self.next_checkpoint = now + (now - self.started).clamp(FIRST_CHECKPOINT_PERIOD, LAST_CHECKPOINT_PERIOD);
+            self.next_checkpoint =
+                now + (now - self.started).clamp(FIRST_CHECKPOINT_PERIOD, LAST_CHECKPOINT_PERIOD);
             save(post, executor, state)?;
         } else if post.seat.jobs > 1 && now >= self.next_merge {
             SharedCoverage::merge(&post.folder, &mut executor.runner)?;
@@ -104,7 +111,9 @@ pub fn save(post: &Post, executor: &mut BatchExecutor, state: &State) -> Result<
 /// Saves coverage by function, for `report.html`.
 pub fn map_coverage(post: &Post, executor: &BatchExecutor) -> Result<()> {
     match executor.runner.coverage() {
-        Some(coverage) if post.seat.index == 0 => html::save_coverage(post.folder.root(), &post.setup.target, coverage),
+        Some(coverage) if post.seat.index == 0 => {
+            html::save_coverage(post.folder.root(), &post.setup.target, coverage)
+        }
         _ => Ok(()),
     }
 }

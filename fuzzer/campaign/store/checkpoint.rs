@@ -54,7 +54,10 @@ impl Checkpoint<'_> {
             let entry = Entry::unknown(kind, hash, file.len() as u32);
             // Older files are checked when they are scheduled: reading them all would slow a resume.
             if file.modified()? < saved_at || read_checked(folder, &entry)?.is_some() {
-                on_disk.entry(hash).and_modify(|twin: &mut Entry| twin.kind = twin.kind.min(kind)).or_insert(entry);
+                on_disk
+                    .entry(hash)
+                    .and_modify(|twin: &mut Entry| twin.kind = twin.kind.min(kind))
+                    .or_insert(entry);
             }
         }
         let is_outdated = checkpoint.epoch != epoch;

@@ -99,7 +99,8 @@ impl CaseCorpus {
         for (hash, path) in culled {
             self.by_hash.remove(&hash);
             if deletes {
-                ignore_missing(fs::remove_file(&path)).context(format!("cannot remove {}", path.display()))?;
+                ignore_missing(fs::remove_file(&path))
+                    .context(format!("cannot remove {}", path.display()))?;
             }
         }
         self.slots.retain(|slot| self.by_hash.contains_key(&slot.entry.hash));
@@ -119,7 +120,8 @@ impl CaseCorpus {
         self.slots[position].entry.update(&entry);
         let after = self.path(&self.slots[position].entry);
         if before != after {
-            ignore_missing(fs::rename(&before, after)).context(format!("cannot rename {}", before.display()))?;
+            ignore_missing(fs::rename(&before, after))
+                .context(format!("cannot rename {}", before.display()))?;
         }
         Ok(id)
     }
@@ -239,7 +241,9 @@ mod tests {
         for size in 1..=12 {
             let case = crate::ir::Case { program: Default::default(), pipeline: Default::default() };
             let input = CaseInput::new("x".repeat(size), Source::Given(case));
-            corpus.store(&input, Entry::unknown(Kind::ALL[size % 3], input.text_hash(), size as u32)).unwrap();
+            corpus
+                .store(&input, Entry::unknown(Kind::ALL[size % 3], input.text_hash(), size as u32))
+                .unwrap();
         }
         corpus.cull(1, true, |entry| f64::from(entry.bytes)).unwrap();
 

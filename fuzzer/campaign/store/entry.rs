@@ -62,7 +62,15 @@ libafl_bolts::impl_serdeany!(Entry);
 impl Entry {
     /// The entry for a file that no checkpoint knows.
     pub fn unknown(kind: Kind, hash: u64, bytes: u32) -> Self {
-        Self { hash, kind, bytes, verifies: true, new_blocks: 0, offspring: Offspring::default(), stale: true }
+        Self {
+            hash,
+            kind,
+            bytes,
+            verifies: true,
+            new_blocks: 0,
+            offspring: Offspring::default(),
+            stale: true,
+        }
     }
 
     pub fn file_name(&self) -> String {

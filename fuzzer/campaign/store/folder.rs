@@ -63,7 +63,8 @@ impl Folder {
                 // An empty format file is what a kill leaves while the folder is being made.
                 let is_harmless = |entry: &fs::DirEntry| {
                     entry.file_name() == "lost+found"
-                        || entry.file_name() == FORMAT_FILE && entry.metadata().is_ok_and(|file| file.len() == 0)
+                        || entry.file_name() == FORMAT_FILE
+                            && entry.metadata().is_ok_and(|file| file.len() == 0)
                 };
                 if !entries.all(|entry| entry.as_ref().is_ok_and(is_harmless)) {
                     bail!("{shown} holds other files and is not a campaign: name a new or empty folder");

@@ -54,16 +54,26 @@ pub fn run(args: Args) -> Result<Status> {
     let mut trials = Trials::of(&grammar, &target)?;
     let mut planned = trials.plan(is_wanted);
     ensure!(!planned.is_empty(), "no such rule can be tried on this target");
-    print(&format!("{:<16}{:>6}{:>10}{:>10}  commonest rejection\n", "dialect", "ops", "verified", "accepted"))?;
+    print(&format!(
+        "{:<16}{:>6}{:>10}{:>10}  commonest rejection\n",
+        "dialect", "ops", "verified", "accepted"
+    ))?;
     let dialect_of = |trial: &Trial| &grammar.rules()[trial.rule].dialect;
     let mut totals = (0, 0);
     for of_dialect in planned.chunk_by_mut(|a, b| dialect_of(a) == dialect_of(b)) {
         trials.run(&mut *of_dialect, 0..args.tries)?;
         let dialect = dialect_of(&of_dialect[0]);
-        let names = grammar.declarations.iter().map(|op| &op.name).chain(of_dialect.iter().flat_map(|trial| &trial.ops));
+        let names = grammar
+            .declarations
+            .iter()
+            .map(|op| &op.name)
+            .chain(of_dialect.iter().flat_map(|trial| &trial.ops));
         let known: BTreeSet<&Name> = names.filter(|name| name.split('.').next() == Some(dialect)).collect();
-        let missing: Vec<&str> =
-            known.iter().filter(|name| of_dialect.iter().all(|trial| !trial.ops.contains(**name))).map(|name| &***name).collect();
+        let missing: Vec<&str> = known
+            .iter()
+            .filter(|name| of_dialect.iter().all(|trial| !trial.ops.contains(**name)))
+            .map(|name| &***name)
+            .collect();
         totals = (totals.0 + known.len(), totals.1 + known.len() - missing.len());
         let mut text = overview(dialect, known.len(), missing.len(), of_dialect);
         if !args.dialects.is_empty() || !args.rules.is_empty() {
@@ -80,7 +90,8 @@ pub fn run(args: Args) -> Result<Status> {
 
 fn overview(dialect: &str, known: usize, missing: usize, trials: &[Trial]) -> String {
     let accepted: u32 = trials.iter().map(|trial| trial.accepted).sum();
-    let share = 100 * u64::from(accepted) / u64::from(accepted + trials.iter().map(Trial::rejected).sum::<u32>()).max(1);
+    let share = 100 * u64::from(accepted)
+        / u64::from(accepted + trials.iter().map(Trial::rejected).sum::<u32>()).max(1);
     let commonest = trials.iter().flat_map(|trial| &trial.rejections).max_by_key(|(_, (count, _))| *count);
     let commonest = commonest.map(|(message, _)| shorten(message, MESSAGE_LENGTH / 2)).unwrap_or_default();
     format!("{dialect:<16}{known:>6}{:>10}{share:>9}%  {commonest}\n", known - missing)
@@ -89,7 +100,9 @@ fn overview(dialect: &str, known: usize, missing: usize, trials: &[Trial]) -> St
 /// Nothing for a rule that is always accepted and mostly comes through.
 fn weaknesses(grammar: &Grammar, trial: &Trial, show: bool) -> String {
     let (rejected, failed) = (trial.rejected(), trial.failures.values().sum::<u32>());
-    if rejected == 0 && failed < trial.accepted {
+    if rejected == 0
+        && (failed < trial.accepted || grammar.rules()[trial.rule].is_offer() && trial.accepted > 0)
+    {
         return String::new();
     }
     let key = &grammar.rules()[trial.rule].key;
@@ -99,7 +112,9 @@ fn weaknesses(grammar: &Grammar, trial: &Trial, show: bool) -> String {
     for (message, (count, _)) in rejections.iter().take(2) {
         let _ = writeln!(text, "    {count:>3} {}", shorten(message, MESSAGE_LENGTH));
     }
-    if let Some((reason, count)) = trial.failures.iter().max_by_key(|(_, count)| **count).filter(|_| failed >= trial.accepted) {
+    if let Some((reason, count)) =
+        trial.failures.iter().max_by_key(|(_, count)| **count).filter(|_| failed >= trial.accepted)
+    {
         let _ = writeln!(text, "    {count:>3} gave up: {reason}");
     }
     text.extend(rejections.first().filter(|_| show).map(|(_, (_, program))| program.to_string()));

@@ -30,7 +30,9 @@ impl Builder<'_> {
             return Ok(());
         }
         let candidates = owner.and_then(|owner| self.catalog.terminators.get(&owner));
-        let Some(&op) = candidates.and_then(|candidates| self.choices.pick(candidates)) else { return Ok(()) };
+        let Some(&op) = candidates.and_then(|candidates| self.choices.pick(candidates)) else {
+            return Ok(());
+        };
         let declared = &grammar.declarations[op];
         let is_written = |&rule: &usize| !matches!(&grammar.rules()[rule].body, Body::Op { statements: Expr::Block(lines), .. } if lines.is_empty());
         let given = match declared.slots_of(Role::Operand).collect::<Vec<_>>()[..] {
@@ -52,7 +54,10 @@ impl Builder<'_> {
 
     /// Ends the open block with the branch of `rule`, and adds blocks that branch among themselves.
     pub(super) fn control_flow(&mut self, rule: usize) -> Attempt<()> {
-        require(self.frame().may_branch && self.frame().targets.is_empty(), "the region cannot have more blocks")?;
+        require(
+            self.frame().may_branch && self.frame().targets.is_empty(),
+            "the region cannot have more blocks",
+        )?;
         let branched = self.branch_among_blocks(rule);
         self.frame().targets.clear();
         branched
@@ -88,10 +93,13 @@ impl Builder<'_> {
     /// The types that the branch can pass to a block.
     fn passed_types(&self, rule: usize) -> Pattern {
         let passing = |op: OpId| {
-            let mut lists = self.grammar.declarations[op].slots_of(Role::Operand).filter(|(_, slot)| slot.arity == Arity::Many);
+            let mut lists = self.grammar.declarations[op]
+                .slots_of(Role::Operand)
+                .filter(|(_, slot)| slot.arity == Arity::Many);
             lists.next()?.1.constraint.as_pattern()
         };
-        let declared = if let Body::Op { op, .. } = self.grammar.rules()[rule].body { passing(op) } else { None };
+        let declared =
+            if let Body::Op { op, .. } = self.grammar.rules()[rule].body { passing(op) } else { None };
         declared.unwrap_or_else(Pattern::any)
     }
 }

@@ -37,28 +37,39 @@ impl Builder<'_> {
                     let to = usual.filter(|_| self.choices.chance(50)).or(self.choices.pick(others));
                     donor.to_mut().substitute_type(from, to.unwrap_or(from));
                 }
-                Variation::Size(from, others) => donor.to_mut().substitute_size(*from, *self.choices.pick(others).unwrap_or(from)),
+                Variation::Size(from, others) => {
+                    donor.to_mut().substitute_size(*from, *self.choices.pick(others).unwrap_or(from))
+                }
             }
         }
         let paths = donor.paths();
         // An idiom's instance holds no op of its name, and is copied whole.
         let named = paths.iter().rfind(|path| &*donor.op(path).name == op);
-        self.graft(&donor, named.or(paths.iter().rfind(|path| path.0.len() == 1)).ok_or("the example is empty")?, manner)
+        self.graft(
+            &donor,
+            named.or(paths.iter().rfind(|path| path.0.len() == 1)).ok_or("the example is empty")?,
+            manner,
+        )
     }
 
     /// Copies the op at `path`, with the ops around it up to its function, and the symbols that they use.
     pub fn graft(&mut self, donor: &Program, path: &OpPath, manner: Graft) -> Attempt<()> {
         let top = donor.op(&OpPath(path.0[..1].to_vec()));
-        let owners = || self.frames.iter().filter_map(|frame| frame.owner).map(|op| &self.grammar.declarations[op].name);
-        let fits_here = &*top.name == "func.func" || self.grammar.has_trait(&top.name, Trait::Function) && owners().any(|name| *name == top.name);
+        let owners = || {
+            self.frames.iter().filter_map(|frame| frame.owner).map(|op| &self.grammar.declarations[op].name)
+        };
+        let fits_here = &*top.name == "func.func"
+            || self.grammar.has_trait(&top.name, Trait::Function) && owners().any(|name| *name == top.name);
         let mut root = OpPath(path.0[..if fits_here { path.0.len().min(2) } else { 1 }].to_vec());
-        let ends_block = donor.block(&root).ops.last().is_some_and(|last| std::ptr::eq(last, donor.op(&root)));
+        let ends_block =
+            donor.block(&root).ops.last().is_some_and(|last| std::ptr::eq(last, donor.op(&root)));
         if root.0.len() == 2 && (ends_block || top.regions[0].blocks.len() > 1 && manner == Graft::Faithful) {
             root.0.pop();
         }
         let siblings = donor.block(&root).ops.iter();
         let definers = siblings.flat_map(|op| op.results.iter().map(move |&result| (result, op))).collect();
-        let mut copying = Copying { donor, definers, values: FxHashMap::default(), symbols: Vec::new(), manner };
+        let mut copying =
+            Copying { donor, definers, values: FxHashMap::default(), symbols: Vec::new(), manner };
         let op = donor.op(&root);
         if symbol_name(op).is_some() || root.0.len() == 1 && op.results.is_empty() && op.operands.is_empty() {
             self.hoisted(|builder| builder.copy(op, &mut copying, 0))
@@ -77,7 +88,9 @@ impl Builder<'_> {
         self.copy_symbols(op, copying, depth)?;
         for value in op.free_values() {
             let definer = copying.definers.remove(&value).filter(|definer| {
-                copying.manner == Graft::Faithful || definer.operands.is_empty() || self.choices.chance(60 / (depth + 1))
+                copying.manner == Graft::Faithful
+                    || definer.operands.is_empty()
+                    || self.choices.chance(60 / (depth + 1))
             });
             match definer {
                 _ if copying.values.contains_key(&value) => {}
@@ -94,7 +107,9 @@ impl Builder<'_> {
         let mut copy = op.clone();
         copy.walk_mut(&mut |op: &mut Op| {
             let blocks = op.regions.iter_mut().flat_map(|region| &mut region.blocks);
-            for value in blocks.flat_map(|block| &mut block.arguments).chain(&mut op.operands).chain(&mut op.results) {
+            for value in
+                blocks.flat_map(|block| &mut block.arguments).chain(&mut op.operands).chain(&mut op.results)
+            {
                 let ty = copying.donor.type_of(*value);
                 *value = *copying.values.entry(*value).or_insert_with(|| self.new_value(ty.clone(), None));
             }
@@ -104,8 +119,14 @@ impl Builder<'_> {
                 }
             }
         });
-        if let Some((_, new)) = symbol_name(op).and_then(|name| copying.symbols.iter().find(|(old, _)| old == name)) {
-            let named = copy.properties.iter_mut().chain(&mut copy.attributes).filter(|(name, _)| &**name == "sym_name");
+        if let Some((_, new)) =
+            symbol_name(op).and_then(|name| copying.symbols.iter().find(|(old, _)| old == name))
+        {
+            let named = copy
+                .properties
+                .iter_mut()
+                .chain(&mut copy.attributes)
+                .filter(|(name, _)| &**name == "sym_name");
             named.for_each(|(_, attr)| *attr = Attr::from(format!("\"{new}\"")));
         }
         self.push(copy, None);
@@ -114,8 +135,13 @@ impl Builder<'_> {
 
     fn copy_symbols<'d>(&mut self, op: &'d Op, copying: &mut Copying<'d>, depth: usize) -> Attempt<()> {
         let mentioned = mentioned_symbols(op);
-        for symbol in copying.donor.root.regions.iter().flat_map(|region| &region.blocks).flat_map(|block| &block.ops) {
-            let wanted = |name: &str| mentioned.iter().any(|other| other == name) && copying.symbols.iter().all(|(old, _)| old != name);
+        for symbol in
+            copying.donor.root.regions.iter().flat_map(|region| &region.blocks).flat_map(|block| &block.ops)
+        {
+            let wanted = |name: &str| {
+                mentioned.iter().any(|other| other == name)
+                    && copying.symbols.iter().all(|(old, _)| old != name)
+            };
             if symbol_name(symbol).is_some_and(wanted) {
                 self.hoisted(|builder| builder.copy(symbol, copying, depth + 1))?;
             }

@@ -71,7 +71,13 @@ impl Frame {
     }
 
     fn mark(&mut self) -> [usize; 5] {
-        [self.blocks.len(), self.ops().len(), self.blocks[0].arguments.len(), self.values.len(), self.symbols.len()]
+        [
+            self.blocks.len(),
+            self.ops().len(),
+            self.blocks[0].arguments.len(),
+            self.values.len(),
+            self.symbols.len(),
+        ]
     }
 
     fn rewind(&mut self, [blocks, ops, arguments, values, symbols]: [usize; 5]) {
@@ -121,7 +127,12 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(grammar: &'a Grammar, catalog: &'a Catalog, experience: &'a Experience, bytes: &'a [u8]) -> Self {
+    pub fn new(
+        grammar: &'a Grammar,
+        catalog: &'a Catalog,
+        experience: &'a Experience,
+        bytes: &'a [u8],
+    ) -> Self {
         let mut choices = Choices::new(bytes);
         Self {
             grammar,
@@ -176,7 +187,8 @@ impl<'a> Builder<'a> {
 
     /// Puts what `content` makes into a `func.func` that gains arguments as they are needed.
     pub fn in_plain_function(&mut self, content: impl FnOnce(&mut Self) -> Attempt<()>) -> Attempt<()> {
-        let dialect = self.grammar.dialect_index("func").filter(|&func| self.catalog.by_dialect[func].total() > 0);
+        let dialect =
+            self.grammar.dialect_index("func").filter(|&func| self.catalog.by_dialect[func].total() > 0);
         let Some(function) = dialect.and(self.grammar.op_id("func.func")) else { return content(self) };
         let body = self.region(Some(function), Vec::new(), &[], |builder| {
             builder.frame().open = Some(Pattern::any());
@@ -184,7 +196,8 @@ impl<'a> Builder<'a> {
             builder.push(Op::new("func.return"), None);
             Ok(())
         })?;
-        let inputs = body.blocks[0].arguments.iter().map(|&value| self.program.type_of(value).clone()).collect();
+        let inputs =
+            body.blocks[0].arguments.iter().map(|&value| self.program.type_of(value).clone()).collect();
         let mut op = Op { regions: vec![body], ..Op::new("func.func") };
         op.set_property("function_type", &Type::new(TypeKind::Function { inputs, results: Vec::new() }));
         op.set_property("sym_name", Attr::string(&self.fresh_symbol()));
@@ -194,7 +207,8 @@ impl<'a> Builder<'a> {
 
     /// The ops of the rules drawn so far, once each.
     pub fn drawn_ops(&self) -> Vec<Name> {
-        let mut ops: Vec<Name> = self.drawn.iter().map(|&rule| self.grammar.rules()[rule].op.clone()).collect();
+        let mut ops: Vec<Name> =
+            self.drawn.iter().map(|&rule| self.grammar.rules()[rule].op.clone()).collect();
         ops.sort_unstable();
         ops.dedup();
         ops
@@ -230,7 +244,9 @@ impl<'a> Builder<'a> {
             owner,
             isolated,
             symbol_table: self.op_has(owner, Trait::SymbolTable),
-            may_branch: ![Trait::SingleBlock, Trait::Graph, Trait::NoTerminator].iter().any(|&t| self.op_has(owner, t))
+            may_branch: ![Trait::SingleBlock, Trait::Graph, Trait::NoTerminator]
+                .iter()
+                .any(|&t| self.op_has(owner, t))
                 && (self.op_has(owner, Trait::Function) || self.ends_freely(owner)),
             blocks: vec![Block { arguments, ops: Vec::new() }],
             pool: self.frames.last().and_then(|outer| outer.pool).filter(|_| !isolated),
@@ -284,7 +300,11 @@ impl<'a> Builder<'a> {
         })
     }
 
-    pub fn retrying<T>(&mut self, tries: usize, mut action: impl FnMut(&mut Self) -> Attempt<T>) -> Attempt<T> {
+    pub fn retrying<T>(
+        &mut self,
+        tries: usize,
+        mut action: impl FnMut(&mut Self) -> Attempt<T>,
+    ) -> Attempt<T> {
         let mut outcome = self.undoing_failure(&mut action);
         for _ in 1..tries {
             if outcome.is_err() && self.fuel > 0 {

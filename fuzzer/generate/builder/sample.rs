@@ -49,7 +49,9 @@ pub fn shaped(
     space: Option<Attr>,
 ) -> Attempt<Type> {
     require(holds(container, &element), "the container cannot hold that element")?;
-    let allowed = |&size: &i64| if container == class::VECTOR { size != 0 && size != DYNAMIC } else { size >= 0 || size == DYNAMIC };
+    let allowed = |&size: &i64| {
+        if container == class::VECTOR { size != 0 && size != DYNAMIC } else { size >= 0 || size == DYNAMIC }
+    };
     require(dims.iter().flatten().all(allowed), "the container cannot have that size")?;
     Ok(Type::new(match (container, dims) {
         (class::VECTOR, Some(dims)) => TypeKind::Vector {
@@ -77,7 +79,9 @@ impl Demands<'_> {
     }
 
     fn measures(&self) -> impl Iterator<Item = (Measure, &[i64])> {
-        self.0.iter().filter_map(|test| if let Test::Measure(measure, numbers) = test { Some((*measure, &numbers[..])) } else { None })
+        self.0.iter().filter_map(|test| {
+            if let Test::Measure(measure, numbers) = test { Some((*measure, &numbers[..])) } else { None }
+        })
     }
 
     fn allows_rank(&self, rank: usize) -> bool {
@@ -129,7 +133,8 @@ impl Builder<'_> {
         match pattern.test() {
             Test::All(parts) => parts.iter().for_each(|part| self.collect(part, classes, demands)),
             Test::OneOf(parts) => {
-                let chosen = self.choices.weighted(parts.iter().map(|part| u32::from(part.classes() & classes != 0)));
+                let chosen =
+                    self.choices.weighted(parts.iter().map(|part| u32::from(part.classes() & classes != 0)));
                 chosen.into_iter().for_each(|at| self.collect(&parts[at], classes, demands));
             }
             test => demands.0.push(test),
@@ -138,7 +143,7 @@ impl Builder<'_> {
 
     fn sample_class(&mut self, pattern: &Pattern, classes: Classes) -> Attempt<Type> {
         if classes & class::SCALAR != 0
-            && let Some(scalar) = self.listed_scalar(pattern)
+            && let Some(scalar) = self.listed_scalar(pattern, classes)
         {
             return Ok(scalar);
         }
@@ -168,24 +173,32 @@ impl Builder<'_> {
             _ => {
                 let widths = demands.measures().find(|(measure, _)| *measure == Measure::Width);
                 let width = widths.and_then(|(_, widths)| u32::try_from(*self.choices.pick(widths)?).ok());
-                let sign = demands.0.iter().find_map(|test| if let Test::Sign(sign) = test { Some(*sign) } else { None });
-                TypeKind::Int { width: width.ok_or("no scalar fits")?, signedness: sign.unwrap_or(Signedness::Signless) }
+                let sign = demands
+                    .0
+                    .iter()
+                    .find_map(|test| if let Test::Sign(sign) = test { Some(*sign) } else { None });
+                TypeKind::Int {
+                    width: width.ok_or("no scalar fits")?,
+                    signedness: sign.unwrap_or(Signedness::Signless),
+                }
             }
         }))
     }
 
     /// An integer, index or float from the palette or the common lists.
-    fn listed_scalar(&mut self, pattern: &Pattern) -> Option<Type> {
+    fn listed_scalar(&mut self, pattern: &Pattern, classes: Classes) -> Option<Type> {
+        let fits = |ty: &Type| class_of(ty) & classes != 0 && pattern.matches(ty);
         let is_odd = self.odd(Oddity::Element);
         if is_odd && self.choices.chance(15) {
             let offered = self.offered(Hook::Element, Val::Absent).and_then(|val| self.type_of(&val));
-            if let Some(ty) = offered.ok().filter(|ty| class_of(ty) & class::SCALAR != 0 && pattern.matches(ty)) {
+            if let Some(ty) = offered.ok().filter(fits) {
                 return Some(ty);
             }
         }
-        let lists: [&[Type]; 3] = [if is_odd { &UNUSUAL } else { &self.palette.elements }, &ORDINARY, &UNUSUAL];
+        let lists: [&[Type]; 3] =
+            [if is_odd { &UNUSUAL } else { &self.palette.elements }, &ORDINARY, &UNUSUAL];
         let chosen = lists.into_iter().find_map(|list| {
-            let fitting = list.iter().map(|ty| u32::from(pattern.matches(ty)));
+            let fitting = list.iter().map(|ty| u32::from(fits(ty)));
             self.choices.weighted(fitting).map(|at| list[at].clone())
         })?;
         // An odd type that comes again meets more ops.
@@ -196,7 +209,8 @@ impl Builder<'_> {
     }
 
     fn sample_dialect_type(&mut self, demands: &Demands) -> Attempt<Type> {
-        let name = demands.0.iter().find_map(|test| if let Test::Named(name) = test { Some(name) } else { None });
+        let name =
+            demands.0.iter().find_map(|test| if let Test::Named(name) = test { Some(name) } else { None });
         let val = match name.map(|name| (name, self.grammar.types.get(name))) {
             Some((_, Some(production))) => self.eval(production, &mut Env::default())?,
             Some((name, None)) => Val::Text(name.clone()),
@@ -206,17 +220,27 @@ impl Builder<'_> {
     }
 
     fn sample_element(&mut self, demands: &Demands, container: Classes) -> Attempt<Type> {
-        let inner = demands.0.iter().filter_map(|test| if let Test::Of(inner) = test { Some(inner.clone()) } else { None });
+        let inner = demands
+            .0
+            .iter()
+            .filter_map(|test| if let Test::Of(inner) = test { Some(inner.clone()) } else { None });
         let pattern = inner.fold(Pattern::any(), Pattern::and);
-        let usual = if container == class::COMPLEX && !self.palette.has(Oddity::Element) { class::FLOAT } else { class::SCALAR };
+        let usual = if container == class::COMPLEX && !self.palette.has(Oddity::Element) {
+            class::FLOAT
+        } else {
+            class::SCALAR
+        };
         if pattern.classes() & usual == 0 {
             return self.sample(&pattern);
         }
         if container != class::COMPLEX && self.odd(Oddity::Element) && self.choices.chance(35) {
-            let offered = (container == class::TENSOR && self.choices.chance(30)).then(|| self.offered(Hook::Element, Val::Absent));
+            let offered = (container == class::TENSOR && self.choices.chance(30))
+                .then(|| self.offered(Hook::Element, Val::Absent));
             let odd = match offered {
                 Some(offered) => offered.and_then(|val| self.type_of(&val)),
-                None if self.choices.chance(50) && container != class::VECTOR => self.sample_among(&pattern, class::COMPLEX),
+                None if self.choices.chance(50) && container != class::VECTOR => {
+                    self.sample_among(&pattern, class::COMPLEX)
+                }
                 None => self.sample_among(&pattern, element_classes(container) & !class::SCALAR),
             };
             if let Some(odd) = odd.ok().filter(|odd| pattern.matches(odd)) {
@@ -229,22 +253,35 @@ impl Builder<'_> {
     fn sample_shaped(&mut self, demands: &Demands, container: Classes) -> Attempt<Type> {
         let element = self.sample_element(demands, container)?;
         if let Some(Test::Like(other)) = demands.0.iter().find(|test| matches!(test, Test::Like(_))) {
-            return require(holds(container, &element), "the container cannot hold that").map(|()| other.with_element(element));
+            return require(holds(container, &element), "the container cannot hold that")
+                .map(|()| other.with_element(element));
         }
-        let needs_rank = |test: &&Test| matches!(test, Test::Ranked | Test::Static | Test::Measure(..) | Test::Strided | Test::Encoded);
+        let needs_rank = |test: &&Test| {
+            matches!(test, Test::Ranked | Test::Static | Test::Measure(..) | Test::Strided | Test::Encoded)
+        };
         let unranked = container != class::VECTOR
             && !demands.0.iter().any(needs_rank)
-            && (demands.stance(|test| matches!(test, Test::Ranked)) == Some(false) || self.odd(Oddity::Unranked));
+            && (demands.stance(|test| matches!(test, Test::Ranked)) == Some(false)
+                || self.odd(Oddity::Unranked));
         let dims = if unranked { None } else { Some(self.sample_dims(demands, container)?) };
         let (hook, oddity, stance) = match container {
-            class::TENSOR => (Hook::Encoding, Oddity::Encoding, demands.stance(|test| matches!(test, Test::Encoded))),
-            _ => (Hook::Layout, Oddity::Layout, demands.stance(|test| matches!(test, Test::Identity)).map(|plain| !plain)),
+            class::TENSOR => {
+                (Hook::Encoding, Oddity::Encoding, demands.stance(|test| matches!(test, Test::Encoded)))
+            }
+            _ => (
+                Hook::Layout,
+                Oddity::Layout,
+                demands.stance(|test| matches!(test, Test::Identity)).map(|plain| !plain),
+            ),
         };
         let mut attr = None;
-        if let Some(dims) = dims.as_ref().filter(|_| container != class::VECTOR && stance.unwrap_or_else(|| self.odd(oddity))) {
+        if let Some(dims) =
+            dims.as_ref().filter(|_| container != class::VECTOR && stance.unwrap_or_else(|| self.odd(oddity)))
+        {
             attr = self.offered_attribute(hook, Val::of_ints(dims.iter().copied()));
         }
-        let space = (container == class::MEMREF && self.odd(Oddity::Space)).then(|| self.offered_attribute(Hook::Space, Val::Absent));
+        let space = (container == class::MEMREF && self.odd(Oddity::Space))
+            .then(|| self.offered_attribute(Hook::Space, Val::Absent));
         shaped(container, dims, element, attr, space.flatten())
     }
 
@@ -257,12 +294,20 @@ impl Builder<'_> {
             return Ok(shape.to_vec());
         }
         let zero = if self.odd(Oddity::RankZero) { 5000 } else { 1 };
-        let weights = if container == class::VECTOR { [zero, 600, 300, 80, 15, 3, 1] } else { [zero + 20, 350, 400, 150, 60, 8, 2] };
-        let allowed = weights.into_iter().enumerate().map(|(rank, weight)| if demands.allows_rank(rank) { weight } else { 0 });
+        let weights = if container == class::VECTOR {
+            [zero, 600, 300, 80, 15, 3, 1]
+        } else {
+            [zero + 20, 350, 400, 150, 60, 8, 2]
+        };
+        let allowed = weights
+            .into_iter()
+            .enumerate()
+            .map(|(rank, weight)| if demands.allows_rank(rank) { weight } else { 0 });
         let rank = self.choices.weighted(allowed).ok_or("no rank fits")?;
         let fixed = demands.stance(|test| matches!(test, Test::Static));
         let scalable = demands.stance(|test| matches!(test, Test::Scalable));
-        let mut dims: Vec<i64> = (0..rank).map(|_| self.sample_size(container, fixed == Some(true))).collect();
+        let mut dims: Vec<i64> =
+            (0..rank).map(|_| self.sample_size(container, fixed == Some(true))).collect();
         for (measure, numbers) in demands.measures() {
             match (measure, numbers) {
                 (Measure::Count, _) if rank > 0 => {
@@ -270,7 +315,8 @@ impl Builder<'_> {
                     dims[rank - 1] = *self.choices.pick(numbers).ok_or("no count fits")?;
                 }
                 (Measure::Dim, [at, sizes @ ..]) => {
-                    dims[position(*at, rank).ok_or("no such dimension")?] = *self.choices.pick(sizes).ok_or("no size fits")?;
+                    dims[position(*at, rank).ok_or("no such dimension")?] =
+                        *self.choices.pick(sizes).ok_or("no size fits")?;
                 }
                 _ => {}
             }
@@ -279,7 +325,9 @@ impl Builder<'_> {
         for (at, size) in dims.iter_mut().enumerate() {
             if container != class::VECTOR {
                 *size = if fixed == Some(false) && at == forced { DYNAMIC } else { *size };
-            } else if scalable == Some(true) && at == forced || scalable != Some(false) && self.odd(Oddity::Scalable) {
+            } else if scalable == Some(true) && at == forced
+                || scalable != Some(false) && self.odd(Oddity::Scalable)
+            {
                 *size = size.wrapping_neg();
             }
         }
@@ -292,7 +340,9 @@ impl Builder<'_> {
             class::VECTOR => self.palette.size(&mut self.choices),
             _ if !fixed && self.odd(Oddity::Dynamic) => DYNAMIC,
             _ if self.odd(Oddity::SizeZero) => 0,
-            _ if self.odd(Oddity::Huge) => self.choices.of([1 << 31, 1 << 32, (1 << 32) + 1, 1 << 62, i64::MAX]),
+            _ if self.odd(Oddity::Huge) => {
+                self.choices.of([1 << 31, 1 << 32, (1 << 32) + 1, 1 << 62, i64::MAX])
+            }
             _ => self.palette.size(&mut self.choices),
         }
     }

@@ -1,11 +1,11 @@
 //! Chooses the next rule, and opens the regions that it must stand in.
 
 use super::{Builder, Graft};
+use crate::generate::experience::Subject;
 use crate::generate::language::{Attempt, Env, Val, require};
 use crate::generate::palette::Oddity;
 use crate::grammar::{Body, Hook, OpId, Placement, Role};
 use crate::ir::{Attr, Name, Value};
-use crate::generate::experience::Subject;
 
 /// Below this many nested `ops()`, regions get no ops of their own choosing.
 const MAX_FILLING: usize = 4;
@@ -63,7 +63,10 @@ impl Builder<'_> {
         self.preferred = wanted;
         let placed = self.retrying(2, |builder| builder.place(rule));
         self.preferred = None;
-        if placed.is_ok() && self.odd(Oddity::Tag) && let Ok(offered) = self.offered(Hook::Tag, Val::Absent) {
+        if placed.is_ok()
+            && self.odd(Oddity::Tag)
+            && let Ok(offered) = self.offered(Hook::Tag, Val::Absent)
+        {
             self.tag_last_op(&offered);
         }
         placed
@@ -93,7 +96,8 @@ impl Builder<'_> {
         if let Some(pool) = self.frame().pool {
             return catalog.pools[pool].draw(&mut self.choices);
         }
-        if let Some(children) = owner.and_then(|owner| catalog.children.get(&owner)).filter(|_| self.filling > 1)
+        if let Some(children) =
+            owner.and_then(|owner| catalog.children.get(&owner)).filter(|_| self.filling > 1)
             && self.choices.chance(30)
         {
             return children.draw(&mut self.choices);
@@ -112,7 +116,8 @@ impl Builder<'_> {
         let (declared, ty) = (&self.grammar.declarations[op], self.program.type_of(value));
         let mut operands = declared.slots_of(Role::Operand);
         declared.slots_of(Role::Region).next().is_some()
-            || operands.any(|(_, slot)| slot.constraint.as_pattern().is_none_or(|pattern| pattern.matches(ty)))
+            || operands
+                .any(|(_, slot)| slot.constraint.as_pattern().is_none_or(|pattern| pattern.matches(ty)))
     }
 
     pub fn is_placed(&self, rule: usize) -> bool {
@@ -120,7 +125,9 @@ impl Builder<'_> {
         let here = if settings.top == Some(true) { self.symbol_table() } else { self.frames.len() - 1 };
         match &settings.placement {
             Some(Placement::Parent(parents)) => parents.is_empty() || self.frames[here].belongs_to(parents),
-            Some(Placement::Inside(outer)) => self.frames[..=here].iter().any(|frame| frame.belongs_to(outer)),
+            Some(Placement::Inside(outer)) => {
+                self.frames[..=here].iter().any(|frame| frame.belongs_to(outer))
+            }
             _ => true,
         }
     }
@@ -137,7 +144,11 @@ impl Builder<'_> {
                 self.apply(rule)
             }
             Some(Placement::Parent(contexts) | Placement::Inside(contexts)) if !self.is_placed(rule) => {
-                let context = self.choices.pick(contexts).and_then(|&op| self.rule_of(op)).ok_or("no rule for its parent")?;
+                let context = self
+                    .choices
+                    .pick(contexts)
+                    .and_then(|&op| self.rule_of(op))
+                    .ok_or("no rule for its parent")?;
                 self.seeking(rule, |builder| builder.place(context))
             }
             _ => self.apply(rule),
@@ -171,7 +182,11 @@ impl Builder<'_> {
         self.breaks_at = self.breaks_at.map(|left| left.saturating_sub(1));
         if !breaks && !self.choices.happens(used.trust) {
             let instance = self.choices.pick(&used.instances).filter(|_| self.goals.is_empty());
-            return self.graft_example(instance.ok_or("the target rejects the rule too often")?, &rule.op, Graft::Faithful);
+            return self.graft_example(
+                instance.ok_or("the target rejects the rule too often")?,
+                &rule.op,
+                Graft::Faithful,
+            );
         }
         match &rule.body {
             Body::Op { op, .. } if self.grammar.declarations[*op].branches() => self.control_flow(index),

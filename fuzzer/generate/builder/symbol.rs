@@ -33,7 +33,8 @@ impl Builder<'_> {
     }
 
     pub fn fresh_symbol(&mut self) -> Name {
-        let offered = (self.odd(Oddity::Rule) && self.choices.chance(30)).then(|| self.offered(Hook::SymbolName, Val::Absent));
+        let offered = (self.odd(Oddity::Rule) && self.choices.chance(30))
+            .then(|| self.offered(Hook::SymbolName, Val::Absent));
         let mut name = match offered {
             Some(Ok(Val::Text(name))) => name.trim_matches('"').into(),
             _ => format!("s{}", self.symbol_names.len()),

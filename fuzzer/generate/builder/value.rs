@@ -37,7 +37,12 @@ impl Builder<'_> {
     pub fn visible(&self) -> impl Iterator<Item = Value> + Clone {
         let frames = self.frames_in_sight().iter().rev();
         let recent = frames.flat_map(|frame| {
-            frame.values.iter().rev().take(IN_SIGHT).chain(frame.blocks[0].arguments.iter().rev().take(IN_SIGHT))
+            frame
+                .values
+                .iter()
+                .rev()
+                .take(IN_SIGHT)
+                .chain(frame.blocks[0].arguments.iter().rev().take(IN_SIGHT))
         });
         recent.copied()
     }
@@ -71,7 +76,8 @@ impl Builder<'_> {
 
     /// A value defined at the top of the enclosing affine scope, and so the same all through it.
     pub fn scope_value(&mut self, pattern: &Pattern) -> Option<Value> {
-        let scope = self.frames_in_sight().iter().rfind(|frame| self.op_has(frame.owner, Trait::AffineScope))?;
+        let scope =
+            self.frames_in_sight().iter().rfind(|frame| self.op_has(frame.owner, Trait::AffineScope))?;
         let values = scope.values.iter().chain(&scope.blocks[0].arguments).copied().collect();
         let is_open = scope.open.is_some();
         self.pick_among(values, pattern).or_else(|| {
@@ -128,11 +134,14 @@ impl Builder<'_> {
         let rule = &self.grammar.rules()[index];
         require(self.is_placed(index) && self.choices.happens(self.catalog.uses[index].trust), "not here")?;
         let Body::Op { op, sets, .. } = &rule.body else { return Err("not an op".into()) };
-        let (slot, result) = self.grammar.declarations[*op].slots_of(Role::Result).next().ok_or("no result")?;
+        let (slot, result) =
+            self.grammar.declarations[*op].slots_of(Role::Result).next().ok_or("no result")?;
         let is_free = sets.is_empty() && result.relation.is_none();
         let given = is_free.then(|| (slot, Val::Type(ty.clone()))).into_iter().collect();
         let value = self.emit(*op, Some(rule), given)?.value();
-        Ok(value.filter(|&value| pattern.matches(self.program.type_of(value))).ok_or("another type came out")?)
+        Ok(value
+            .filter(|&value| pattern.matches(self.program.type_of(value)))
+            .ok_or("another type came out")?)
     }
 
     /// The last resort: every type can come from a cast of nothing.
@@ -159,7 +168,11 @@ impl Builder<'_> {
                 _ => u32::from(from_strangers && self.catalog.dialect_weights[dialect] > 0),
             };
             match &rule.body {
-                Body::Offer { serves: Some(serves), .. } if closeness > 0 && ty.is_some_and(|ty| !serves.matches(ty)) => 0,
+                Body::Offer { serves: Some(serves), .. }
+                    if closeness > 0 && ty.is_some_and(|ty| !serves.matches(ty)) =>
+                {
+                    0
+                }
                 _ => closeness * rule.weight(),
             }
         };
@@ -172,7 +185,9 @@ impl Builder<'_> {
     }
 
     pub fn run_offer(&mut self, index: usize, wanted: Val) -> Attempt<Val> {
-        let Body::Offer { hook, expr, .. } = &self.grammar.rules()[index].body else { return Err("no offer".into()) };
+        let Body::Offer { hook, expr, .. } = &self.grammar.rules()[index].body else {
+            return Err("no offer".into());
+        };
         let mut env = Env::with_locals(vec![wanted.clone()]);
         let val = self.eval_for_module(expr, &mut env)?;
         match (hook, wanted) {

@@ -37,10 +37,14 @@ impl Builder<'_> {
             return match self.choices.below(5) {
                 0 | 1 => self.vary_element(ty),
                 2 => self.sample(&Pattern::any()),
-                _ => self.sample(&Pattern::from(Test::Class(class::SHAPED)).and(Test::Of(Test::Exact(ty.clone()).into()).into())),
+                _ => self.sample(
+                    &Pattern::from(Test::Class(class::SHAPED))
+                        .and(Test::Of(Test::Exact(ty.clone()).into()).into()),
+                ),
             };
         };
-        let (mut container, mut dims, mut element) = (class_of(ty), ty.dims().map(<[_]>::to_vec), element.clone());
+        let (mut container, mut dims, mut element) =
+            (class_of(ty), ty.dims().map(<[_]>::to_vec), element.clone());
         let (mut attr, mut space) = match ty.kind() {
             TypeKind::Tensor { encoding, .. } => (encoding.clone(), None),
             TypeKind::MemRef { layout, space, .. } => (layout.clone(), space.clone()),

@@ -17,7 +17,9 @@ impl Builder<'_> {
         match (expr, self.constant_part(expr)?) {
             (Expr::Kind(kind), _) => self.draw_attribute(kind),
             // Which kind it is has been chosen only now, so nobody else could spell it.
-            (_, kind @ Val::Kind(_)) => Ok(self.spell(None, &kind)?.map_or(Val::Absent, |attr| Val::Text(attr.0))),
+            (_, kind @ Val::Kind(_)) => {
+                Ok(self.spell(None, &kind)?.map_or(Val::Absent, |attr| Val::Text(attr.0)))
+            }
             (_, val) => Ok(val),
         }
     }
@@ -34,7 +36,11 @@ impl Builder<'_> {
             AttrKind::Integer(_, Some((low, high))) => {
                 let number = self.palette.number(&mut self.choices);
                 let near_low = *high.min(&low.saturating_add(8));
-                Val::Int(if (low..=high).contains(&&number) { number } else { self.choices.between(*low, near_low) })
+                Val::Int(if (low..=high).contains(&&number) {
+                    number
+                } else {
+                    self.choices.between(*low, near_low)
+                })
             }
             AttrKind::Real(ty) => self.literal(ty, None)?.into(),
             AttrKind::Boolean => self.choices.chance(50).into(),
@@ -51,9 +57,9 @@ impl Builder<'_> {
                 let count = self.array_length(*least, *most)?;
                 Val::of_ints((0..count).map(|_| self.palette.number(&mut self.choices)))
             }
-            AttrKind::Array(item, (least, most)) => {
-                (0..self.array_length(*least, *most)?).map(|_| self.draw_described(item)).collect::<Attempt<_>>()?
-            }
+            AttrKind::Array(item, (least, most)) => (0..self.array_length(*least, *most)?)
+                .map(|_| self.draw_described(item))
+                .collect::<Attempt<_>>()?,
             AttrKind::Elements(element) => {
                 let size = self.palette.size(&mut self.choices);
                 let ty = self.elements_type(element, size)?;
@@ -74,7 +80,8 @@ impl Builder<'_> {
 
     fn draw_case(&mut self, cases: &Enum) -> Attempt<Val> {
         let first = self.choices.below(cases.cases.len());
-        let word = |at: usize| Attempt::Ok(Val::Text(cases.cases.get(at).ok_or("the enum is empty")?.0.clone()));
+        let word =
+            |at: usize| Attempt::Ok(Val::Text(cases.cases.get(at).ok_or("the enum is empty")?.0.clone()));
         let second = self.choices.below(cases.cases.len());
         // The first flag often means "none", and then stands alone.
         if cases.separator.is_some() && first > 0 && second > first && self.choices.chance(50) {
@@ -92,10 +99,14 @@ impl Builder<'_> {
                 return self.spell(Some(kind), &drawn);
             }
             (Some(AttrKind::Enum(cases)), _) if let Some(text) = spell_case(cases, val) => text,
-            (Some(AttrKind::Integer(ty, _) | AttrKind::Real(ty)), Val::Int(_)) => self.literal(ty, Some(val))?,
+            (Some(AttrKind::Integer(ty, _) | AttrKind::Real(ty)), Val::Int(_)) => {
+                self.literal(ty, Some(val))?
+            }
             (Some(AttrKind::Boolean), Val::Int(truth)) => (*truth != 0).to_string(),
             (Some(AttrKind::Unit), _) => "unit".into(),
-            (Some(AttrKind::Symbol), Val::Text(name)) if name.starts_with('"') => format!("@{}", name.trim_matches('"')),
+            (Some(AttrKind::Symbol), Val::Text(name)) if name.starts_with('"') => {
+                format!("@{}", name.trim_matches('"'))
+            }
             (Some(AttrKind::DenseArray(ty, _)), Val::List(_) | Val::Int(_)) => dense_array(ty, &val.ints()?),
             (Some(AttrKind::Elements(element)), Val::List(items)) => {
                 let ty = self.elements_type(element, items.len() as i64)?;
@@ -106,7 +117,8 @@ impl Builder<'_> {
                     Some(AttrKind::Array(Expr::Kind(item), _)) => Some(&**item),
                     _ => None,
                 };
-                let items = items.iter().map(|item| self.spell(item_kind, item)).collect::<Attempt<Vec<_>>>()?;
+                let items =
+                    items.iter().map(|item| self.spell(item_kind, item)).collect::<Attempt<Vec<_>>>()?;
                 format!("[{}]", items.iter().flatten().map(Attr::as_str).collect::<Vec<_>>().join(", "))
             }
             (_, Val::Text(text)) => return Ok(Some(Attr(text.clone()))),
@@ -119,7 +131,8 @@ impl Builder<'_> {
 
 pub(super) fn dense_array(ty: &Type, numbers: &[i64]) -> String {
     let is_signed_word = matches!(ty.kind(), TypeKind::Int { width: 64, .. });
-    let spell = |&number: &i64| if is_signed_word { Some(number.to_string()) } else { literal::spell(ty, number) };
+    let spell =
+        |&number: &i64| if is_signed_word { Some(number.to_string()) } else { literal::spell(ty, number) };
     match numbers.iter().filter_map(spell).collect::<Vec<_>>() {
         numbers if numbers.is_empty() => format!("array<{ty}>"),
         numbers => format!("array<{ty}: {}>", numbers.join(", ")),
@@ -131,11 +144,16 @@ fn spell_case(cases: &Enum, val: &Val) -> Option<String> {
     if let Val::Int(number) = val {
         return Some(cases.form.replace('%', &number.to_string()));
     }
-    let case = |val: &Val| cases.cases.iter().find(|(word, _)| matches!(val, Val::Text(text) if text == word));
+    let case =
+        |val: &Val| cases.cases.iter().find(|(word, _)| matches!(val, Val::Text(text) if text == word));
     let chosen = val.items().iter().map(case).collect::<Option<Vec<_>>>()?;
     let inner = match chosen.iter().try_fold(0, |all, (_, number)| Some(all | (*number)?)) {
         Some(number) => number.to_string(),
-        None => chosen.iter().map(|(word, _)| &**word).collect::<Vec<_>>().join(cases.separator.as_deref().unwrap_or("")),
+        None => chosen
+            .iter()
+            .map(|(word, _)| &**word)
+            .collect::<Vec<_>>()
+            .join(cases.separator.as_deref().unwrap_or("")),
     };
     Some(cases.form.replace('%', &inner))
 }

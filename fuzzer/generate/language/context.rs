@@ -4,7 +4,8 @@ use super::{Attempt, Builder, Val};
 use crate::grammar::{Context, OpId, Trait, selects};
 
 fn op_names(arguments: &[Val]) -> Attempt<Vec<OpId>> {
-    let id = |val: &Val| if let Val::OpName(op) = val { Ok(*op) } else { Err("an op's name is needed".into()) };
+    let id =
+        |val: &Val| if let Val::OpName(op) = val { Ok(*op) } else { Err("an op's name is needed".into()) };
     arguments.iter().map(id).collect()
 }
 
@@ -21,7 +22,9 @@ impl Builder<'_> {
                         Context::Value => self.value_for(&pattern)?,
                         Context::New => self.make(&pattern)?,
                         Context::Existing => self.pick_visible(&pattern).ok_or(NO_VALUE)?,
-                        Context::Argument => self.sample(&pattern).map(|ty| self.add_argument(&ty))?.ok_or(NO_VALUE)?,
+                        Context::Argument => {
+                            self.sample(&pattern).map(|ty| self.add_argument(&ty))?.ok_or(NO_VALUE)?
+                        }
                         _ => self.scope_value(&pattern).ok_or(NO_VALUE)?,
                     }))
                 })?
@@ -36,7 +39,9 @@ impl Builder<'_> {
             }
             Context::ResultsOf => {
                 let ops = op_names(arguments)?;
-                Val::of_values(self.visible().filter(|&value| self.definer(value).is_some_and(|op| ops.contains(&op))))
+                Val::of_values(
+                    self.visible().filter(|&value| self.definer(value).is_some_and(|op| ops.contains(&op))),
+                )
             }
             Context::ArgumentsOf => {
                 let ops = op_names(arguments)?;
@@ -59,7 +64,10 @@ impl Builder<'_> {
             }
             Context::SuccessorTypes => first.map(&mut |block| {
                 let targets = &self.frames[self.frames.len() - 1].targets;
-                let target = targets.iter().find(|target| Val::Int(target.0 as i64) == *block).ok_or("no such block")?;
+                let target = targets
+                    .iter()
+                    .find(|target| Val::Int(target.0 as i64) == *block)
+                    .ok_or("no such block")?;
                 Ok(target.1.iter().map(|&value| Val::Type(self.program.type_of(value).clone())).collect())
             })?,
             Context::Fresh => format!("\"{}\"", self.fresh_symbol()).into(),
@@ -73,7 +81,9 @@ impl Builder<'_> {
                     None => self.hoisted(|builder| builder.build(op, Vec::new()))?,
                 }
             }
-            Context::Ref => format!("@{}", self.text(first)?.trim_start_matches('@').trim_matches('"')).into(),
+            Context::Ref => {
+                format!("@{}", self.text(first)?.trim_start_matches('@').trim_matches('"')).into()
+            }
             Context::Emitted => {
                 let wildcards = self.text(first)?;
                 let names = self.emitted.iter().map(|&op| &self.grammar.declarations[op].name);

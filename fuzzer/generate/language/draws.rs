@@ -67,13 +67,19 @@ impl Builder<'_> {
     /// A constant of `ty`: a random one, or the given number, text or list of them.
     pub fn literal(&mut self, ty: &Type, given: Option<&Val>) -> Attempt<String> {
         const NONE: &str = "the type has no such constant";
-        let Some(given) = given else { return Ok(literal::constant(ty, &self.palette, &mut self.choices).ok_or(NONE)?) };
+        let Some(given) = given else {
+            return Ok(literal::constant(ty, &self.palette, &mut self.choices).ok_or(NONE)?);
+        };
         let spell = |val: &Val| match val {
             Val::Int(number) => Ok(literal::spell(ty.element().unwrap_or(ty), *number).ok_or(NONE)?),
             _ => self.text(val),
         };
         let elements = given.items().iter().map(spell).collect::<Attempt<Vec<_>>>()?;
         require(ty.element().is_none() || ty.dims().is_some_and(|dims| !dims.contains(&DYNAMIC)), NONE)?;
-        Ok(if ty.element().is_some() { literal::dense(ty, &elements) } else { literal::typed(ty, &elements.concat()) })
+        Ok(if ty.element().is_some() {
+            literal::dense(ty, &elements)
+        } else {
+            literal::typed(ty, &elements.concat())
+        })
     }
 }

@@ -10,8 +10,11 @@ impl Builder<'_> {
     pub(super) fn list_function(&mut self, function: Lists, arguments: &[Val]) -> Attempt<Val> {
         let (first, last) = (&arguments[0], &arguments[arguments.len() - 1]);
         let items = first.items();
-        let index = |at: &Val, length| Attempt::Ok(position(at.int()?, length).ok_or("an index is out of range")?);
-        let fold = |operator, start| items.iter().try_fold(Val::Int(start), |all, item| arithmetic(operator, &all, item));
+        let index =
+            |at: &Val, length| Attempt::Ok(position(at.int()?, length).ok_or("an index is out of range")?);
+        let fold = |operator, start| {
+            items.iter().try_fold(Val::Int(start), |all, item| arithmetic(operator, &all, item))
+        };
         let numbers = || Val::from(arguments.to_vec()).flattened().ints();
         Ok(match function {
             Lists::Not => (!first.is_true()).into(),
@@ -41,15 +44,23 @@ impl Builder<'_> {
             }
             Lists::Flatten => first.flattened(),
             Lists::Contains => items.contains(last).into(),
-            Lists::Position => Val::Int(items.iter().position(|item| item == last).ok_or("not in the list")? as i64),
+            Lists::Position => {
+                Val::Int(items.iter().position(|item| item == last).ok_or("not in the list")? as i64)
+            }
             Lists::Insert => {
                 let mut items = items.to_vec();
                 items.insert(index(&arguments[1], items.len() + 1)?, last.clone());
                 items.into()
             }
             Lists::Remove => {
-                let gone = last.items().iter().map(|at| index(at, items.len())).collect::<Attempt<Vec<_>>>()?;
-                items.iter().enumerate().filter(|(at, _)| !gone.contains(at)).map(|(_, item)| item.clone()).collect()
+                let gone =
+                    last.items().iter().map(|at| index(at, items.len())).collect::<Attempt<Vec<_>>>()?;
+                items
+                    .iter()
+                    .enumerate()
+                    .filter(|(at, _)| !gone.contains(at))
+                    .map(|(_, item)| item.clone())
+                    .collect()
             }
             Lists::Replace => {
                 let (at, mut items) = (index(&arguments[1], items.len())?, items.to_vec());

@@ -112,7 +112,8 @@ impl Builder<'_> {
             }
             Expr::Ops(bounds, pool) => {
                 let bounds = Val::from(self.eval_all(bounds, env)?).ints()?;
-                let count = bounds.first().zip(bounds.last()).map(|(&low, &high)| self.choices.between(low, high));
+                let count =
+                    bounds.first().zip(bounds.last()).map(|(&low, &high)| self.choices.between(low, high));
                 self.fill(count.map(length).transpose()?, *pool);
                 Val::Absent
             }
@@ -134,7 +135,8 @@ impl Builder<'_> {
             Expr::Block(statements) => {
                 let mut last = Val::Absent;
                 for (place, statement) in statements {
-                    let placed = |failure: Failure| Failure { place: failure.place.or(Some(*place)), ..failure };
+                    let placed =
+                        |failure: Failure| Failure { place: failure.place.or(Some(*place)), ..failure };
                     last = self.eval(statement, env).map_err(placed)?;
                 }
                 last
@@ -211,7 +213,9 @@ impl Builder<'_> {
     }
 
     fn control(&mut self, function: Control, arguments: &[Expr], env: &mut Env) -> Attempt<Val> {
-        let Some((last, leading)) = arguments.split_last() else { return Err("no table says how to make this".into()) };
+        let Some((last, leading)) = arguments.split_last() else {
+            return Err("no table says how to make this".into());
+        };
         match function {
             Control::Some | Control::Repeat => {
                 let bounds = Val::from(self.eval_all(leading, env)?).ints()?;
@@ -232,7 +236,9 @@ impl Builder<'_> {
             }
             Control::Hoist => self.hoisted(|builder| builder.eval(last, env)),
             Control::Outermost => self.at_frame(0, |builder| builder.eval(last, env)),
-            Control::Require => require(self.eval(last, env)?.is_true(), "a requirement fails").map(|()| Val::Absent),
+            Control::Require => {
+                require(self.eval(last, env)?.is_true(), "a requirement fails").map(|()| Val::Absent)
+            }
             Control::Tag => {
                 let (name, val) = (self.eval(&leading[0], env)?, self.eval(last, env)?);
                 let name = self.text(&name)?;
@@ -244,5 +250,8 @@ impl Builder<'_> {
 }
 
 fn length(count: i64) -> Attempt<usize> {
-    Ok(usize::try_from(count).ok().filter(|&count| count <= MAX_LIST).ok_or("a count is negative, dynamic or huge")?)
+    Ok(usize::try_from(count)
+        .ok()
+        .filter(|&count| count <= MAX_LIST)
+        .ok_or("a count is negative, dynamic or huge")?)
 }

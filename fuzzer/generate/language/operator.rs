@@ -5,10 +5,19 @@ use crate::grammar::{Expr, Operator};
 use crate::ir::DYNAMIC;
 
 impl Builder<'_> {
-    pub(super) fn binary(&mut self, operator: Operator, [left, right]: &[Expr; 2], env: &mut Env) -> Attempt<Val> {
+    pub(super) fn binary(
+        &mut self,
+        operator: Operator,
+        [left, right]: &[Expr; 2],
+        env: &mut Env,
+    ) -> Attempt<Val> {
         let left = self.eval(left, env)?;
         if matches!(operator, Operator::Or | Operator::And) {
-            return if left.is_true() == (operator == Operator::Or) { Ok(left) } else { self.eval(right, env) };
+            return if left.is_true() == (operator == Operator::Or) {
+                Ok(left)
+            } else {
+                self.eval(right, env)
+            };
         }
         let right = self.eval(right, env)?;
         Ok(match operator {
@@ -30,7 +39,11 @@ pub(super) fn arithmetic(operator: Operator, left: &Val, right: &Val) -> Attempt
     let (left, right) = match (left, right) {
         (Val::List(left), Val::List(right)) => {
             require(left.len() == right.len(), "the lists differ in length")?;
-            return left.iter().zip(right.iter()).map(|(left, right)| arithmetic(operator, left, right)).collect();
+            return left
+                .iter()
+                .zip(right.iter())
+                .map(|(left, right)| arithmetic(operator, left, right))
+                .collect();
         }
         (Val::List(_), _) => return left.map(&mut |left| arithmetic(operator, left, right)),
         (_, Val::List(_)) => return right.map(&mut |right| arithmetic(operator, left, right)),

@@ -36,7 +36,11 @@ impl Builder<'_> {
     }
 
     /// Changes the length of a list, or else one item of it.
-    fn break_item(&mut self, val: &Val, change: &mut impl FnMut(&mut Self, &Val) -> Attempt<Val>) -> Attempt<Val> {
+    fn break_item(
+        &mut self,
+        val: &Val,
+        change: &mut impl FnMut(&mut Self, &Val) -> Attempt<Val>,
+    ) -> Attempt<Val> {
         let Val::List(items) = val else { return change(self, val) };
         let (mut items, at) = (items.to_vec(), self.choices.below(items.len()));
         match self.choices.below(8) {
@@ -55,7 +59,11 @@ impl Builder<'_> {
             require(allowed.matches(&ty), "the declaration forbids it").map(|()| ty)
         });
         let ty = near.or_else(|_| self.sample(allowed))?;
-        Ok(if role == Role::Operand { Val::Value(self.value_for(&Test::Exact(ty).into())?) } else { Val::Type(ty) })
+        Ok(if role == Role::Operand {
+            Val::Value(self.value_for(&Test::Exact(ty).into())?)
+        } else {
+            Val::Type(ty)
+        })
     }
 
     fn break_other(&mut self, item: &Val) -> Attempt<Val> {
@@ -64,7 +72,9 @@ impl Builder<'_> {
             Val::Int(number) => Val::Int(self.vary_number(*number)),
             Val::Type(ty) => Val::Type(self.vary_type(ty)?),
             Val::Region(region) => Val::Region(Rc::new(self.break_region(Region::clone(region))?)),
-            Val::Op(_) => self.choices.pick(&self.symbols(None)).cloned().ok_or("there is no other symbol")?,
+            Val::Op(_) => {
+                self.choices.pick(&self.symbols(None)).cloned().ok_or("there is no other symbol")?
+            }
             _ => self.text(item).and_then(|text| self.vary_numbers(&text))?.into(),
         })
     }
@@ -73,7 +83,10 @@ impl Builder<'_> {
         let entry = region.blocks.first_mut().ok_or("the region is empty")?;
         match self.choices.below(8) {
             0 => region.blocks.clear(),
-            1 => region.blocks = vec![Block { arguments: std::mem::take(&mut entry.arguments), ops: Vec::new() }],
+            1 => {
+                region.blocks =
+                    vec![Block { arguments: std::mem::take(&mut entry.arguments), ops: Vec::new() }]
+            }
             2 => drop(entry.ops.pop()),
             3 => {
                 let ty = self.sample(&Pattern::any())?;
@@ -88,8 +101,11 @@ impl Builder<'_> {
             6 => {
                 // Its users go with it.
                 let gone = entry.arguments.pop().ok_or("the block has no argument")?;
-                let mut last = entry.ops.pop().filter(|last| last.regions.is_empty() && last.successors.is_empty());
-                last.iter_mut().for_each(|last| last.operands.retain(|value| *value != gone && entry.arguments.contains(value)));
+                let mut last =
+                    entry.ops.pop().filter(|last| last.regions.is_empty() && last.successors.is_empty());
+                last.iter_mut().for_each(|last| {
+                    last.operands.retain(|value| *value != gone && entry.arguments.contains(value))
+                });
                 entry.ops = last.into_iter().collect();
                 region.blocks.truncate(1);
             }

@@ -18,7 +18,10 @@ impl<'a> Builder<'a> {
     pub(super) fn call_op(&mut self, build: &Build, env: &mut Env) -> Attempt<Val> {
         let declared = &self.grammar.declarations[build.op];
         let outer = env.owner.replace(build.op);
-        let given = build.slots.iter().map(|(name, expr)| Ok((declared.slot(name).ok_or("no such slot")?, self.eval(expr, env)?)));
+        let given = build
+            .slots
+            .iter()
+            .map(|(name, expr)| Ok((declared.slot(name).ok_or("no such slot")?, self.eval(expr, env)?)));
         let given: Attempt<Given> = given.collect();
         env.owner = outer;
         let (given, mut tags) = (given?, Vec::new());
@@ -58,7 +61,13 @@ impl<'a> Builder<'a> {
     fn filled(&mut self, op: OpId, rule: Option<&Rule>, given: Given) -> Attempt<Env> {
         let declared = &self.grammar.declarations[op];
         let bare = rule.is_none_or(|rule| rule.settings.bare);
-        let mut env = Env { op: Some(op), owner: Some(op), slots: vec![None; declared.slots.len()], bare, ..Env::default() };
+        let mut env = Env {
+            op: Some(op),
+            owner: Some(op),
+            slots: vec![None; declared.slots.len()],
+            bare,
+            ..Env::default()
+        };
         let dialect = declared.rules.first().map(|&rule| self.catalog.uses[rule].dialect);
         let outer = std::mem::replace(&mut self.consumer, dialect);
         let filled = self.fill_slots(rule, given, &mut env);
@@ -116,7 +125,9 @@ impl<'a> Builder<'a> {
         if let Some(Ok(val)) = slot.relation.as_ref().map(|relation| self.eval(relation, env)) {
             return Ok(val);
         }
-        let twin = declared.slots_of(slot.role).find(|(at, other)| other.arity == Arity::Many && env.slots[*at].is_some());
+        let twin = declared
+            .slots_of(slot.role)
+            .find(|(at, other)| other.arity == Arity::Many && env.slots[*at].is_some());
         let count = match twin.and_then(|(at, _)| env.slots[at].as_ref()) {
             _ if slot.arity != Arity::Many => 1,
             Some(twin) if declared.has(Trait::SameVariadicSize) => twin.items().len(),
@@ -126,7 +137,9 @@ impl<'a> Builder<'a> {
             (Role::Attribute, "sym_name") => Ok(format!("\"{}\"", self.fresh_symbol()).into()),
             (Role::Attribute, "sym_visibility") => Ok(Val::Text("\"private\"".into())),
             (Role::Attribute, "arg_attrs" | "res_attrs") => Ok(Val::Absent),
-            (Role::Attribute, _) if slot.arity == Arity::Optional => Ok(self.draw_described(&slot.constraint).unwrap_or(Val::Absent)),
+            (Role::Attribute, _) if slot.arity == Arity::Optional => {
+                Ok(self.draw_described(&slot.constraint).unwrap_or(Val::Absent))
+            }
             (Role::Attribute, _) => self.draw_described(&slot.constraint),
             (Role::Successor, _) => Ok(Val::Int(self.successor()? as i64)),
             (Role::Region, _) => self.default_region(env),
@@ -161,8 +174,13 @@ impl<'a> Builder<'a> {
         let slot = &self.declared(env)?.slots[index];
         let val = match (slot.arity, val) {
             (_, Val::Kind(kind)) => self.draw_described(&Expr::Kind(kind.clone())).and_then(|drawn| {
-                let is_own = matches!(&slot.constraint, Expr::Kind(own) if std::sync::Arc::ptr_eq(own, &kind));
-                Ok(if is_own { drawn } else { self.spell(Some(&kind), &drawn)?.map_or(Val::Absent, |attr| Val::Text(attr.0)) })
+                let is_own =
+                    matches!(&slot.constraint, Expr::Kind(own) if std::sync::Arc::ptr_eq(own, &kind));
+                Ok(if is_own {
+                    drawn
+                } else {
+                    self.spell(Some(&kind), &drawn)?.map_or(Val::Absent, |attr| Val::Text(attr.0))
+                })
             })?,
             (_, val) if slot.role == Role::Attribute => val,
             (Arity::Many | Arity::Groups, val) => Val::List(val.items()),
@@ -194,7 +212,11 @@ impl<'a> Builder<'a> {
         let is_operand = self.declared(env)?.slots[index].role == Role::Operand;
         if let Val::Pattern(pattern) = item {
             let pattern = self.with_sameness(index, allowed.clone().and(pattern.clone()), env)?;
-            return Ok(if is_operand { Val::Value(self.value_for(&pattern)?) } else { Val::Type(self.sample(&pattern)?) });
+            return Ok(if is_operand {
+                Val::Value(self.value_for(&pattern)?)
+            } else {
+                Val::Type(self.sample(&pattern)?)
+            });
         }
         let ty = self.type_of(item)?;
         require(allowed.matches(&ty), "the declaration does not allow that type")?;
@@ -209,7 +231,9 @@ impl<'a> Builder<'a> {
     fn with_sameness(&mut self, index: usize, mut pattern: Pattern, env: &Env) -> Attempt<Pattern> {
         let declared = self.declared(env)?;
         for (sameness, group) in declared.same.iter().filter(|(_, group)| group.contains(&index)) {
-            let typed = || group.iter().filter(|&&at| matches!(declared.slots[at].role, Role::Operand | Role::Result));
+            let typed = || {
+                group.iter().filter(|&&at| matches!(declared.slots[at].role, Role::Operand | Role::Result))
+            };
             let Some(other) = typed().find_map(|&at| env.slots[at].as_ref()?.items().first().cloned()) else {
                 for &at in typed().filter(|&&at| at != index && *sameness == Sameness::Type) {
                     pattern = pattern.and(self.allowed(&declared.slots[at])?);
@@ -222,7 +246,9 @@ impl<'a> Builder<'a> {
                 Sameness::Shape => Test::Like(other).into(),
                 Sameness::Element => {
                     let element = Pattern::from(Test::Exact(other.element().unwrap_or(&other).clone()));
-                    Pattern::from(Test::Class(class::SHAPED)).and(Test::Of(element.clone()).into()).or(element)
+                    Pattern::from(Test::Class(class::SHAPED))
+                        .and(Test::Of(element.clone()).into())
+                        .or(element)
                 }
             });
         }
@@ -240,7 +266,8 @@ impl<'a> Builder<'a> {
                     let before = op.operands.len();
                     op.operands.extend(val.flattened().items().iter().filter_map(Val::value));
                     operand_counts.push((op.operands.len() - before) as i64);
-                    let sizes = || val.items().iter().map(|group| group.items().len() as i64).collect::<Vec<_>>();
+                    let sizes =
+                        || val.items().iter().map(|group| group.items().len() as i64).collect::<Vec<_>>();
                     segments.extend(slot.segments.clone().map(|name| (name, sizes())));
                 }
                 Role::Result => {
@@ -264,8 +291,12 @@ impl<'a> Builder<'a> {
                 }
             }
         }
-        segments.extend(declared.has(Trait::OperandSegments).then(|| (Name::from("operandSegmentSizes"), operand_counts)));
-        segments.extend(declared.has(Trait::ResultSegments).then(|| (Name::from("resultSegmentSizes"), result_counts)));
+        segments.extend(
+            declared.has(Trait::OperandSegments).then(|| (Name::from("operandSegmentSizes"), operand_counts)),
+        );
+        segments.extend(
+            declared.has(Trait::ResultSegments).then(|| (Name::from("resultSegmentSizes"), result_counts)),
+        );
         for (name, sizes) in segments {
             op.properties.retain(|(other, _)| *other != name);
             op.properties.push((name, Attr::from(dense_array(&Type::int(32), &sizes))));

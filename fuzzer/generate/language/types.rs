@@ -11,9 +11,11 @@ const MAX_WIDTH: u32 = (1 << 24) - 1;
 
 fn shape_of(ty: &Type) -> Attempt<Vec<i64>> {
     match ty.kind() {
-        TypeKind::Vector { dims, scalable, .. } => {
-            Ok(dims.iter().zip(scalable).map(|(&size, &scalable)| if scalable { -size } else { size }).collect())
-        }
+        TypeKind::Vector { dims, scalable, .. } => Ok(dims
+            .iter()
+            .zip(scalable)
+            .map(|(&size, &scalable)| if scalable { -size } else { size })
+            .collect()),
         _ if ty.element().is_none() => Ok(Vec::new()),
         _ => Ok(ty.dims().ok_or("the type is unranked")?.to_vec()),
     }
@@ -21,9 +23,13 @@ fn shape_of(ty: &Type) -> Attempt<Vec<i64>> {
 
 /// The strides and the offset of a memref.
 fn strides_of(ty: &Type) -> Attempt<(Val, Val)> {
-    let TypeKind::MemRef { dims: Some(dims), layout, .. } = ty.kind() else { return Err("no ranked memref".into()) };
+    let TypeKind::MemRef { dims: Some(dims), layout, .. } = ty.kind() else {
+        return Err("no ranked memref".into());
+    };
     let Some(layout) = layout else {
-        let times = |stride: i64, size: i64| stride.checked_mul(size).filter(|_| stride > 0 && size > 0).unwrap_or(DYNAMIC);
+        let times = |stride: i64, size: i64| {
+            stride.checked_mul(size).filter(|_| stride > 0 && size > 0).unwrap_or(DYNAMIC)
+        };
         let strides = (1..=dims.len()).map(|inner| dims[inner..].iter().copied().fold(1, times));
         return Ok((Val::of_ints(strides), Val::Int(0)));
     };
@@ -58,9 +64,10 @@ impl Builder<'_> {
                 let width = u32::try_from(first.int()?).ok().filter(|&width| width <= MAX_WIDTH);
                 Val::Type(Type::int(width.ok_or("no integer has that width")?))
             }
-            Types::Function => {
-                Val::Type(Type::new(TypeKind::Function { inputs: self.types_of(first)?, results: self.types_of(last)? }))
-            }
+            Types::Function => Val::Type(Type::new(TypeKind::Function {
+                inputs: self.types_of(first)?,
+                results: self.types_of(last)?,
+            })),
             Types::Type if matches!(first, Val::Op(built) if built.results.len() != 1) => {
                 self.types_of(first)?.into_iter().map(Val::Type).collect()
             }
@@ -82,7 +89,9 @@ impl Builder<'_> {
             Types::Element => Val::Type(element()),
             Types::Shape => Val::of_ints(shape_of(&ty)?),
             Types::Rank => Val::Int(shape_of(&ty)?.len() as i64),
-            Types::Count => Val::Int(if ty.element().is_some() { count_of(&ty).unwrap_or(DYNAMIC) } else { 1 }),
+            Types::Count => {
+                Val::Int(if ty.element().is_some() { count_of(&ty).unwrap_or(DYNAMIC) } else { 1 })
+            }
             Types::Width => Val::Int(width_of(&element()).ok_or("the type has no width")?),
             Types::Strides => strides_of(&ty)?.0,
             Types::Offset => strides_of(&ty)?.1,
@@ -92,17 +101,24 @@ impl Builder<'_> {
             }
             Types::Unranked => Val::Type(Type::new(match ty.kind().clone() {
                 TypeKind::Tensor { element, .. } => TypeKind::Tensor { dims: None, element, encoding: None },
-                TypeKind::MemRef { element, space, .. } => TypeKind::MemRef { dims: None, element, layout: None, space },
+                TypeKind::MemRef { element, space, .. } => {
+                    TypeKind::MemRef { dims: None, element, layout: None, space }
+                }
                 _ => return Err("only tensors and memrefs can be unranked".into()),
             })),
             Types::WithElement => {
                 let element = self.type_of(last)?;
-                require(ty.element().is_none() || holds(class_of(&ty), &element), "the container cannot hold that")?;
+                require(
+                    ty.element().is_none() || holds(class_of(&ty), &element),
+                    "the container cannot hold that",
+                )?;
                 Val::Type(ty.with_element(element))
             }
             Types::WithShape => {
                 let space = attribute_of(&ty, Types::Space);
-                Val::Type(self.container(class_of(&ty), &[last.clone(), Val::Type(element()), Val::Absent, space])?)
+                Val::Type(
+                    self.container(class_of(&ty), &[last.clone(), Val::Type(element()), Val::Absent, space])?,
+                )
             }
             _ => attribute_of(&ty, function),
         })

@@ -68,7 +68,9 @@ impl PartialEq for Val {
             (Self::Text(left), Self::Text(right)) => left == right,
             (Self::List(left), Self::List(right)) => left == right,
             (Self::Type(left), Self::Type(right)) => left == right,
-            (Self::Type(ty), Self::Text(text)) | (Self::Text(text), Self::Type(ty)) => ty.to_string() == **text,
+            (Self::Type(ty), Self::Text(text)) | (Self::Text(text), Self::Type(ty)) => {
+                ty.to_string() == **text
+            }
             (Self::OpName(left), Self::OpName(right)) => left == right,
             (Self::Value(left), Self::Value(right)) => left == right,
             (Self::Op(left), Self::Op(right)) => Rc::ptr_eq(left, right),
@@ -234,7 +236,9 @@ impl Builder<'_> {
                     }
                 }
             }
-            Val::Kind(_) => out.push_str(self.spell(None, val)?.ok_or("the attribute came out absent")?.as_str()),
+            Val::Kind(_) => {
+                out.push_str(self.spell(None, val)?.ok_or("the attribute came out absent")?.as_str())
+            }
             Val::OpName(op) => out.push_str(&self.grammar.declarations[*op].name),
             Val::Op(built) if let Some(symbol) = &built.symbol => drop(write!(out, "@{symbol}")),
             _ => drop(write!(out, "{}", self.type_of(val)?)),

@@ -8,7 +8,10 @@ use crate::ir::Name;
 
 /// These must agree with the op's structure or with other ops, so changing them alone only gets a case rejected.
 fn is_structural(name: &str) -> bool {
-    name.starts_with("sym_") || name.ends_with("SegmentSizes") || name.ends_with("_attrs") || name == "function_type"
+    name.starts_with("sym_")
+        || name.ends_with("SegmentSizes")
+        || name.ends_with("_attrs")
+        || name == "function_type"
 }
 
 pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
@@ -37,12 +40,14 @@ fn change_value(mutation: &mut Mutation) -> Attempt<()> {
 fn redraw_declared(mutation: &mut Mutation) -> Attempt<()> {
     let grammar = mutation.builder.grammar;
     let slots_of = |name: &Name| {
-        let slots = grammar.declaration(name).into_iter().flat_map(|declared| declared.slots_of(Role::Attribute));
+        let slots =
+            grammar.declaration(name).into_iter().flat_map(|declared| declared.slots_of(Role::Attribute));
         slots.map(|(_, slot)| slot).filter(|slot| !is_structural(&slot.name) && &*slot.name != "value")
     };
     let path = mutation.choose_op(|op, _| slots_of(&op.name).next().is_some())?;
     let (builder, op) = (&mut mutation.builder, mutation.case.program.op_mut(&path));
-    let slot = *builder.choices.pick(&slots_of(&op.name).collect::<Vec<_>>()).ok_or("the op has no attribute")?;
+    let slot =
+        *builder.choices.pick(&slots_of(&op.name).collect::<Vec<_>>()).ok_or("the op has no attribute")?;
     if slot.arity == Arity::Optional && op.attr(&slot.name).is_some() && builder.choices.chance(40) {
         op.remove_attr(&slot.name);
     } else {

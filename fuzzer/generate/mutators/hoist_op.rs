@@ -11,11 +11,17 @@ pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
     let visible = program.visible_at(&holder, |op| grammar.has_trait(&op.name, Trait::Isolated));
     let (op, uses) = (program.op(&path), program.use_counts());
     let is_shut_out = grammar.has_trait(&program.op(&holder).name, Trait::Isolated);
-    require(!is_shut_out || op.results.iter().all(|result| uses[result.index()] == 0), "its users could not see it")?;
+    require(
+        !is_shut_out || op.results.iter().all(|result| uses[result.index()] == 0),
+        "its users could not see it",
+    )?;
     let mut missing = op.free_values();
     missing.retain(|value| !visible.contains(value));
     let stand_ins = mutation.before(&mut holder, |builder| {
-        missing.iter().map(|&value| builder.value_for(&builder.pattern_of_value(value))).collect::<Attempt<Vec<_>>>()
+        missing
+            .iter()
+            .map(|&value| builder.value_for(&builder.pattern_of_value(value)))
+            .collect::<Attempt<Vec<_>>>()
     })?;
     let (program, path) = (&mut mutation.case.program, holder.child(path.position()));
     let mut op = program.block_mut(&path).ops.remove(path.position().op);

@@ -59,14 +59,21 @@ pub struct Mutation<'a> {
 }
 
 impl<'a> Mutation<'a> {
-    pub fn new(mut builder: Builder<'a>, passes: &'a Passes, case: Case, donor: &'a Case, may_break: bool) -> Self {
+    pub fn new(
+        mut builder: Builder<'a>,
+        passes: &'a Passes,
+        case: Case,
+        donor: &'a Case,
+        may_break: bool,
+    ) -> Self {
         builder.palette.adopt(&case.program.types, &mut builder.choices);
         Self { builder, passes, case, donor, may_break }
     }
 
     pub fn run(mut self) -> Option<Candidate> {
         let experience = self.builder.experience;
-        let weights = MUTATORS.map(|(name, _, weight)| (experience.merit(Subject::Maker, name) * 20.0) as u32 * weight);
+        let weights =
+            MUTATORS.map(|(name, _, weight)| (experience.merit(Subject::Maker, name) * 20.0) as u32 * weight);
         let (wanted, mut makers) = (self.builder.choices.of([1, 1, 1, 2, 2, 3]), Vec::new());
         for _ in 0..wanted + 4 {
             let (name, mutate, _) = MUTATORS[self.builder.choices.weighted(weights.into_iter())?];

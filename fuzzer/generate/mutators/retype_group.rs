@@ -8,7 +8,8 @@ pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
     let (path, operand) = mutation.choose_operand()?;
     let (builder, program) = (&mut mutation.builder, &mut mutation.case.program);
     let op = program.op(&path);
-    let start = op.results.first().copied().filter(|_| builder.choices.chance(30)).unwrap_or(op.operands[operand]);
+    let start =
+        op.results.first().copied().filter(|_| builder.choices.chance(30)).unwrap_or(op.operands[operand]);
     let old = program.type_of(start).clone();
     let new = builder.outside(|builder| builder.vary_type(&old))?;
     require(new != old, "the type is the same")?;
@@ -41,7 +42,8 @@ fn group_of(program: &Program, start: Value, old: &Type, new: &Type) -> Vec<(Val
     let convert = |ty: &Type| match ty {
         _ if ty == old => Some(new.clone()),
         _ if is_new_element => (element(ty) == old_element).then(|| ty.with_element(new_element.clone())),
-        _ => (old.element().is_some() && old.with_element(element(ty)) == *ty).then(|| new.with_element(element(ty))),
+        _ => (old.element().is_some() && old.with_element(element(ty)) == *ty)
+            .then(|| new.with_element(element(ty))),
     };
     // A function's arguments and results are free to differ, so they connect nothing.
     let mut links: Vec<Vec<Value>> = Vec::new();

@@ -35,12 +35,22 @@ impl Mutation<'_> {
     }
 
     /// Runs `action` just before the op at `path`, with the dialects of that op's neighbours.
-    pub(super) fn before<T>(&mut self, path: &mut OpPath, action: impl FnOnce(&mut Builder) -> Attempt<T>) -> Attempt<T> {
+    pub(super) fn before<T>(
+        &mut self,
+        path: &mut OpPath,
+        action: impl FnOnce(&mut Builder) -> Attempt<T>,
+    ) -> Attempt<T> {
         let Self { builder, case, .. } = self;
         let (neighbours, weights) = (&case.program.block(path).ops, &builder.catalog.dialect_weights);
-        let near = [&neighbours[path.position().op.saturating_sub(1)], &neighbours[builder.choices.below(neighbours.len())]];
-        let mut dialects: Vec<usize> = near.iter().filter_map(|op| builder.grammar.dialect_index(op.dialect())).collect();
-        dialects.retain(|&dialect| weights[dialect] > 0 && !matches!(&*builder.grammar.dialects[dialect].name, "func" | "builtin"));
+        let near = [
+            &neighbours[path.position().op.saturating_sub(1)],
+            &neighbours[builder.choices.below(neighbours.len())],
+        ];
+        let mut dialects: Vec<usize> =
+            near.iter().filter_map(|op| builder.grammar.dialect_index(op.dialect())).collect();
+        dialects.retain(|&dialect| {
+            weights[dialect] > 0 && !matches!(&*builder.grammar.dialects[dialect].name, "func" | "builtin")
+        });
         if dialects.is_empty() || builder.choices.chance(20) {
             dialects.extend(builder.choices.weighted(weights.iter().copied()));
         }
@@ -55,11 +65,15 @@ impl Mutation<'_> {
         let Some(results) = at.checked_sub(1).map(|before| block.ops[before].results.clone()) else { return };
         for result in results {
             let ops = self.case.program.block(path).ops.iter().enumerate().skip(at);
-            let uses = ops.flat_map(|(index, op)| op.operands.iter().enumerate().map(move |(slot, value)| (index, slot, *value)));
+            let uses = ops.flat_map(|(index, op)| {
+                op.operands.iter().enumerate().map(move |(slot, value)| (index, slot, *value))
+            });
             let ty = self.case.program.type_of(result);
             let uses: Vec<_> = uses.filter(|(.., value)| self.case.program.type_of(*value) == ty).collect();
             match self.builder.choices.pick(&uses) {
-                Some(&(index, slot, _)) => self.case.program.block_mut(path).ops[index].operands[slot] = result,
+                Some(&(index, slot, _)) => {
+                    self.case.program.block_mut(path).ops[index].operands[slot] = result
+                }
                 None => self.also_return(path, result),
             }
         }
@@ -67,9 +81,17 @@ impl Mutation<'_> {
 
     fn also_return(&mut self, path: &OpPath, value: Value) {
         let program = &mut self.case.program;
-        let Some(function) = path.parent().filter(|function| program.is_free_function(program.op(function))) else { return };
+        let Some(function) = path.parent().filter(|function| program.is_free_function(program.op(function)))
+        else {
+            return;
+        };
         let is_only_block = program.op(&function).blocks().count() == 1;
-        if let Some(last) = program.block_mut(path).ops.last_mut().filter(|last| is_only_block && &*last.name == "func.return") {
+        if let Some(last) = program
+            .block_mut(path)
+            .ops
+            .last_mut()
+            .filter(|last| is_only_block && &*last.name == "func.return")
+        {
             last.operands.push(value);
             program.derive_signature(&function);
         }
@@ -78,9 +100,12 @@ impl Mutation<'_> {
     /// Removes the op at `path`. Its users get other values of the same types.
     pub(super) fn remove(&mut self, mut path: OpPath) -> Attempt<()> {
         let (program, uses) = (&self.case.program, self.case.program.use_counts());
-        let used: Vec<Value> = program.op(&path).results.iter().copied().filter(|result| uses[result.index()] > 0).collect();
+        let used: Vec<Value> =
+            program.op(&path).results.iter().copied().filter(|result| uses[result.index()] > 0).collect();
         let stand_ins = self.before(&mut path, |builder| {
-            used.iter().map(|&result| builder.value_for(&builder.pattern_of_value(result))).collect::<Attempt<Vec<_>>>()
+            used.iter()
+                .map(|&result| builder.value_for(&builder.pattern_of_value(result)))
+                .collect::<Attempt<Vec<_>>>()
         })?;
         used.into_iter().zip(stand_ins).for_each(|(old, new)| self.case.program.replace_uses(old, new));
         self.case.program.block_mut(&path).ops.remove(path.position().op);

@@ -64,7 +64,9 @@ impl Passes {
             None => &choices.pick(&ops[1.min(ops.len() - 1)..])?.name,
         };
         let recipes = match choices.pick_weighted(&SOURCES)? {
-            Source::Rule => &self.by_rule[rule.or_else(|| choices.pick(&grammar.declaration(op)?.rules).copied())?],
+            Source::Rule => {
+                &self.by_rule[rule.or_else(|| choices.pick(&grammar.declaration(op)?.rules).copied())?]
+            }
             Source::Dialect => self.by_dialect.get(op.split(['.', ':']).next()?)?,
             Source::General => self.by_dialect.get("builtin")?,
             Source::Seen => return self.index_of(choices.pick(experience.passes_acting_on(op))?).map(alone),

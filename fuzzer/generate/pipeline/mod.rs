@@ -10,7 +10,8 @@ use anyhow::{Result, bail, ensure};
 use rustc_hash::FxHashMap;
 
 /// What is used when there is no target to ask. Every MLIR has these, and runs them on a module.
-const UNIVERSAL: [&str; 7] = ["canonicalize", "cse", "inline", "sccp", "symbol-dce", "mem2reg", "convert-to-llvm"];
+const UNIVERSAL: [&str; 7] =
+    ["canonicalize", "cse", "inline", "sccp", "symbol-dce", "mem2reg", "convert-to-llvm"];
 
 /// Passes to run in order, each with the options that a table gave it.
 type Recipe = Vec<(usize, Vec<(String, String)>)>;
@@ -38,7 +39,10 @@ impl Passes {
             }
         }
         let allowed: Vec<PassInfo> = known.into_iter().filter(|pass| is_allowed(pass, settings)).collect();
-        ensure!(settings.pipeline.is_some() || !allowed.is_empty(), "no pass is left to build pipelines from");
+        ensure!(
+            settings.pipeline.is_some() || !allowed.is_empty(),
+            "no pass is left to build pipelines from"
+        );
         let mut passes = Self {
             fixed: settings.pipeline.clone(),
             indices: allowed.iter().map(|pass| pass.name.clone()).zip(0..).collect(),
@@ -116,5 +120,7 @@ fn is_allowed(pass: &PassInfo, settings: &Settings) -> bool {
         true => !pass.name.starts_with("test-"),
         false => is_among(&settings.passes),
     };
-    is_wanted && !is_among(&settings.exclude_passes) && (!pass.touches_system() || settings.passes.contains(&pass.name))
+    is_wanted
+        && !is_among(&settings.exclude_passes)
+        && (!pass.touches_system() || settings.passes.contains(&pass.name))
 }

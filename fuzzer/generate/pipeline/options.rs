@@ -6,12 +6,14 @@ use crate::grammar::{Grammar, fits};
 use crate::ir::{OptionKind, PassInfo, Step};
 
 /// Large numbers mostly mean unrolling without end, so few are drawn.
-const NUMBERS: [&str; 16] = ["0", "0", "1", "1", "2", "2", "3", "4", "4", "7", "8", "16", "32", "32", "64", "128"];
+const NUMBERS: [&str; 16] =
+    ["0", "0", "1", "1", "2", "2", "3", "4", "4", "7", "8", "16", "32", "32", "64", "128"];
 
 /// For each option of the pass, the values in the tables' `option` lines.
 pub fn given_values(pass: &PassInfo, grammar: &Grammar) -> Vec<Vec<String>> {
     let values_of = |name: &str| {
-        let lines = grammar.option_values.iter().filter(|line| line.option == name && fits(&line.passes, &pass.name));
+        let lines =
+            grammar.option_values.iter().filter(|line| line.option == name && fits(&line.passes, &pass.name));
         lines.flat_map(|line| line.values.clone()).collect()
     };
     pass.options.iter().map(|option| values_of(&option.name)).collect()
@@ -25,7 +27,10 @@ impl Passes {
         let share = choices.of([0, 0, 0, 100, 100, 200, 300]) / options.len().max(2);
         for (option, given) in options.iter().zip(&self.given_values[index]) {
             let is_set = step.options.iter().any(|(name, _)| *name == option.name);
-            if is_set || option.touches_system() || !choices.chance(if given.is_empty() { share } else { share.max(55) }) {
+            if is_set
+                || option.touches_system()
+                || !choices.chance(if given.is_empty() { share } else { share.max(55) })
+            {
                 continue;
             }
             let is_guessed = given.is_empty() || option.kind != OptionKind::Text && choices.chance(10);

@@ -118,7 +118,8 @@ impl<'a> Cursor<'a> {
 
     pub fn number<T: std::str::FromStr>(&mut self) -> Result<T> {
         let sign = usize::from(self.peek().starts_with('-'));
-        let digits = self.rest[sign..].find(|c: char| !c.is_ascii_digit()).map_or(self.rest.len(), |at| at + sign);
+        let digits =
+            self.rest[sign..].find(|c: char| !c.is_ascii_digit()).map_or(self.rest.len(), |at| at + sign);
         let number = self.rest[..digits].parse().map_err(|_| self.expected("a number in range"))?;
         self.advance(digits);
         Ok(number)

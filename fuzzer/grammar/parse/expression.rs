@@ -112,7 +112,8 @@ impl<'a> Parser<'a, '_> {
     fn operator(&mut self, floor: u8) -> Option<(Operator, u8)> {
         let rest = self.cursor.peek();
         let &(sign, operator, binds) = OPERATORS.iter().find(|(sign, ..)| rest.starts_with(sign))?;
-        let eaten = binds > floor && if binds < NOT_BINDS { self.cursor.eat_word(sign) } else { self.cursor.eat(sign) };
+        let eaten = binds > floor
+            && if binds < NOT_BINDS { self.cursor.eat_word(sign) } else { self.cursor.eat(sign) };
         eaten.then_some((operator, binds))
     }
 
@@ -138,7 +139,11 @@ impl<'a> Parser<'a, '_> {
         while self.cursor.raw().starts_with(['[', '.']) {
             self.deeper()?;
             expr = match self.cursor.advance(1) {
-                "." => self.cursor.name()?.split('.').fold(expr, |of, field| Expr::Field(Box::new(of), field.into())),
+                "." => self
+                    .cursor
+                    .name()?
+                    .split('.')
+                    .fold(expr, |of, field| Expr::Field(Box::new(of), field.into())),
                 _ => self.scoped(true, |parser| parser.subscript(expr))?,
             };
         }

@@ -39,7 +39,8 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn known_slot(&self, name: &str) -> Result<usize> {
-        self.slot(name).ok_or_else(|| self.cursor.unknown("slot", name, self.slots.iter().map(|slot| &*slot.name)))
+        self.slot(name)
+            .ok_or_else(|| self.cursor.unknown("slot", name, self.slots.iter().map(|slot| &*slot.name)))
     }
 
     /// Reads the line if it is a setting.
@@ -60,7 +61,9 @@ impl<'a> Parser<'a, '_> {
                 settings.defined_when = Some(self.expression()?);
             }
             "passes" => settings.passes.extend(self.entries(|parser, entry, quoted| match quoted {
-                true => Pipeline::parse(entry).map(PassHint::Recipe).map_err(|cause| parser.cursor.error(cause)),
+                true => {
+                    Pipeline::parse(entry).map(PassHint::Recipe).map_err(|cause| parser.cursor.error(cause))
+                }
                 false => Ok(PassHint::Names(entry.into())),
             })?),
             _ => {
@@ -94,7 +97,11 @@ impl<'a> Parser<'a, '_> {
         while self.cursor.eat(";") || self.cursor.next_line()? {
             statements.push(self.statement()?);
         }
-        if statements.is_empty() { Err(start.error("expected `=` or indented lines")) } else { Ok(Expr::Block(statements)) }
+        if statements.is_empty() {
+            Err(start.error("expected `=` or indented lines"))
+        } else {
+            Ok(Expr::Block(statements))
+        }
     }
 
     fn parameters(&mut self) -> Result<Vec<&'a str>> {
@@ -107,7 +114,10 @@ impl<'a> Parser<'a, '_> {
         let mut text = || self.cursor.expect("`").and_then(|()| self.cursor.quoted('`')).map(String::from);
         let (form, separator) = (text()?, has_flags.then(text).transpose()?);
         let cases = self.entries(|parser, word, _| {
-            Ok((word.into(), parser.cursor.eat("=").then(|| parser.cursor.number::<i128>()).transpose()?.map(|n| n as i64)))
+            Ok((
+                word.into(),
+                parser.cursor.eat("=").then(|| parser.cursor.number::<i128>()).transpose()?.map(|n| n as i64),
+            ))
         })?;
         Ok(Enum { form, separator, cases })
     }
@@ -169,7 +179,8 @@ pub fn declaration<'a>(item: Item<'a>, names: &mut Names<'a>) -> Result<Declarat
         } else {
             parser.cursor = start;
             let (role, name) = (parser.cursor.one_of("line", &ROLES)?, parser.cursor.name()?.into());
-            let arity = ARITIES.iter().find(|(sign, _)| parser.cursor.eat(sign)).map_or(Arity::One, |found| found.1);
+            let arity =
+                ARITIES.iter().find(|(sign, _)| parser.cursor.eat(sign)).map_or(Arity::One, |found| found.1);
             let constraint = match role {
                 Role::Region | Role::Successor => Expr::Absent,
                 _ => parser.cursor.expect(":").and_then(|()| parser.expression())?,
@@ -218,8 +229,10 @@ pub fn op_rule<'a>(item: Item<'a>, names: &mut Names<'a>, declarations: &[Declar
     let rule = |op: OpId| {
         let declared = &declarations[op];
         let mut parser = Parser { cursor, slots: &declared.slots, ..Parser::new(item, names) };
-        let (settings, statements) = parser.rule_body().map_err(|cause| anyhow::anyhow!("{cause} (for {})", declared.name))?;
-        let body = Body::Op { op, statements: Expr::Block(statements), sets: std::mem::take(&mut parser.sets) };
+        let (settings, statements) =
+            parser.rule_body().map_err(|cause| anyhow::anyhow!("{cause} (for {})", declared.name))?;
+        let body =
+            Body::Op { op, statements: Expr::Block(statements), sets: std::mem::take(&mut parser.sets) };
         Ok(parser.rule(&declared.name, settings, body))
     };
     ops.into_iter().map(rule).collect()
@@ -235,7 +248,8 @@ pub fn idiom<'a>(item: Item<'a>, names: &mut Names<'a>) -> Result<Rule> {
 /// `offer HOOK [for PATTERN] [weight N] = …`.
 pub fn offer<'a>(item: Item<'a>, names: &mut Names<'a>) -> Result<Rule> {
     let mut parser = Parser::new(item, names);
-    let (hook, mut serves, mut settings) = (parser.cursor.one_of("hook", &Hook::NAMED)?, None, Settings::default());
+    let (hook, mut serves, mut settings) =
+        (parser.cursor.one_of("hook", &Hook::NAMED)?, None, Settings::default());
     if parser.cursor.eat_word("for") {
         let pattern = parser.expression()?.as_pattern();
         serves = Some(pattern.ok_or_else(|| parser.cursor.error("`for` takes a constant pattern"))?);
@@ -255,7 +269,8 @@ pub fn example<'a>(item: Item<'a>, names: &mut Names<'a>) -> Result<Rule> {
     while parser.cursor.next_line()? {
         if parser.cursor.eat_word("vary") {
             let words = parser.entries(|_, word, _| Ok(word))?;
-            variations.push(variation(&words).ok_or_else(|| parser.cursor.error("`vary` takes types, or sizes"))?);
+            variations
+                .push(variation(&words).ok_or_else(|| parser.cursor.error("`vary` takes types, or sizes"))?);
         } else if !parser.setting(&mut settings)? {
             break;
         }
@@ -263,7 +278,9 @@ pub fn example<'a>(item: Item<'a>, names: &mut Names<'a>) -> Result<Rule> {
     let example = Example::new(parser.cursor.raw().into(), variations);
     if !item.source.shipped && example.program().is_none() {
         let cause = crate::ir::Program::parse(parser.cursor.raw()).err().map(|cause| cause.to_string());
-        return Err(parser.cursor.error(format!("the program that starts here is broken: {}", cause.unwrap_or_default())));
+        return Err(parser
+            .cursor
+            .error(format!("the program that starts here is broken: {}", cause.unwrap_or_default())));
     }
     Ok(parser.rule(op, settings, Body::Example(Arc::new(example))))
 }
@@ -297,7 +314,13 @@ pub fn dialect<'a>(item: Item<'a>, names: &mut Names<'a>, dialect: &mut Dialect)
 pub fn option_values<'a>(item: Item<'a>, names: &mut Names<'a>) -> Result<OptionValues> {
     let mut parser = Parser::new(item, names);
     parser.cursor.joins_lines = true;
-    let mut word = || parser.cursor.entry()?.map(|(word, _)| word.to_owned()).ok_or_else(|| parser.cursor.expected("a name"));
+    let mut word = || {
+        parser
+            .cursor
+            .entry()?
+            .map(|(word, _)| word.to_owned())
+            .ok_or_else(|| parser.cursor.expected("a name"))
+    };
     let (passes, option) = (word()?, word()?);
     parser.cursor.expect("=")?;
     Ok(OptionValues { passes, option, values: parser.entries(|_, value, _| Ok(value.into()))? })

@@ -33,7 +33,11 @@ impl<'a> Names<'a> {
     pub fn add_def(&mut self, item: Item<'a>) {
         let id = *self.of_dialect.entry((item.source.dialect(), item.name())).or_insert(self.defs.len());
         let def = Def { item, body: None };
-        if id == self.defs.len() { self.defs.push(def) } else { self.defs[id] = def }
+        if id == self.defs.len() {
+            self.defs.push(def)
+        } else {
+            self.defs[id] = def
+        }
         let shared = self.of_any.entry(item.name()).or_insert(id);
         if self.defs[*shared].item.source.is_imported() && !item.source.is_imported() {
             *shared = id;
@@ -102,7 +106,11 @@ impl Parser<'_, '_> {
             _ if name != first => Expr::OpName(self.op_id(name)?),
             _ => match Pattern::named(name) {
                 Some(pattern) => Expr::Pattern(pattern),
-                None if self.def_id(name).is_none() && let Ok(ty) = Type::parse(name) => Expr::Type(ty),
+                None if self.def_id(name).is_none()
+                    && let Ok(ty) = Type::parse(name) =>
+                {
+                    Expr::Type(ty)
+                }
                 None => self.def(name, Vec::new())?,
             },
         })
@@ -117,11 +125,17 @@ impl Parser<'_, '_> {
         let Some(id) = self.def_id(name) else {
             let slots = self.slots.iter().map(|slot| &*slot.name);
             let shared = self.names.of_any.keys().chain(Function::NAMES);
-            return Err(self.cursor.unknown("name", name, self.locals.iter().chain(shared).copied().chain(slots)));
+            return Err(self.cursor.unknown(
+                "name",
+                name,
+                self.locals.iter().chain(shared).copied().chain(slots),
+            ));
         };
         let takes = item::parameters(self.names.defs[id].item, self.names)?.len();
         if takes != arguments.len() {
-            return Err(self.cursor.error(format!("`{name}` takes {takes} arguments, not {}", arguments.len())));
+            return Err(self
+                .cursor
+                .error(format!("`{name}` takes {takes} arguments, not {}", arguments.len())));
         }
         let body = self.names.body(id)?;
         Ok(if takes == 0 && body.is_constant() { body.clone() } else { Expr::Def(id, arguments) })
@@ -171,24 +185,36 @@ impl Parser<'_, '_> {
             });
         }
         if let Some(found) = attribute_kind(name, &arguments) {
-            let error = || self.cursor.error(format!("wrong arguments for `{name}`; its type and bounds are constants"));
+            let error = || {
+                self.cursor.error(format!("wrong arguments for `{name}`; its type and bounds are constants"))
+            };
             return found.map(kind).ok_or_else(error);
         }
         let Some((function, takes)) = Function::named(name) else { return self.def(name, arguments) };
         if !takes.contains(&arguments.len()) {
             let (least, most, given) = (takes.start(), takes.end(), arguments.len());
-            return Err(self.cursor.error(format!("`{name}` takes {least} to {most} arguments, not {given}")));
+            return Err(self
+                .cursor
+                .error(format!("`{name}` takes {least} to {most} arguments, not {given}")));
         }
-        Ok(match arguments.first().filter(|_| function == Function::Types(Types::Of)).and_then(Expr::as_pattern) {
-            Some(inner) => Expr::Pattern(Test::Of(inner).into()),
-            None => Expr::Call(function, arguments),
-        })
+        Ok(
+            match arguments
+                .first()
+                .filter(|_| function == Function::Types(Types::Of))
+                .and_then(Expr::as_pattern)
+            {
+                Some(inner) => Expr::Pattern(Test::Of(inner).into()),
+                None => Expr::Call(function, arguments),
+            },
+        )
     }
 
     /// `pick(a, 3: b)`.
     fn pick(&mut self) -> Result<Expr> {
         let alternatives = self.separated(")", |parser| match parser.expression()? {
-            Expr::Int(weight @ 0..=1_000_000) if parser.cursor.eat(":") => Ok((weight as u32, parser.expression()?)),
+            Expr::Int(weight @ 0..=1_000_000) if parser.cursor.eat(":") => {
+                Ok((weight as u32, parser.expression()?))
+            }
             alternative => Ok((1, alternative)),
         })?;
         Ok(Expr::Pick(alternatives))

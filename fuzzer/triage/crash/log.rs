@@ -76,7 +76,10 @@ fn sanitizer(line: &str) -> Option<String> {
             return None;
         }
         let end = [" on ", " (", ":"].iter().filter_map(|stop| problem.find(stop)).min();
-        return Some(format!("{tool}Sanitizer: {}", without_particulars(&problem[..end.unwrap_or(problem.len())])));
+        return Some(format!(
+            "{tool}Sanitizer: {}",
+            without_particulars(&problem[..end.unwrap_or(problem.len())])
+        ));
     }
     let (_, problem) = line.split_once(": runtime error: ")?;
     Some(format!("UndefinedBehaviorSanitizer: {}", without_particulars(problem)))
@@ -116,8 +119,10 @@ fn frame(line: &str) -> Option<(usize, Frame)> {
         Regex::new(&pattern).expect("a valid pattern")
     });
     static UNSYMBOLIZED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?<number>[0-9]+) +(?<module>[^ ]+) +0x(?<pc>[0-9a-f]+)(?: (?<function>.*) \+ [0-9]+)?$")
-            .expect("a valid pattern")
+        Regex::new(
+            r"^(?<number>[0-9]+) +(?<module>[^ ]+) +0x(?<pc>[0-9a-f]+)(?: (?<function>.*) \+ [0-9]+)?$",
+        )
+        .expect("a valid pattern")
     });
     let line = line.trim();
     let parts = SYMBOLIZED.captures(line).or_else(|| UNSYMBOLIZED.captures(line))?;

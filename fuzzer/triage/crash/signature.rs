@@ -113,7 +113,12 @@ impl Signature {
     fn new(cause: Option<Cause>, frames: &[Frame], signal: &str) -> Signature {
         let may_be_overflow = cause.as_ref().is_none_or(|cause| cause.message.ends_with("stack-overflow"));
         if may_be_overflow && let Some(place) = stack::recursion(frames) {
-            return Signature { kind: Kind::StackOverflow, place, message: String::new(), site: String::new() };
+            return Signature {
+                kind: Kind::StackOverflow,
+                place,
+                message: String::new(),
+                site: String::new(),
+            };
         }
         let place = stack::place(frames);
         match cause {
@@ -156,7 +161,8 @@ impl Signature {
     /// A readable name that is safe in any file system and shell, and differs for each signature.
     pub fn folder_name(&self) -> String {
         let text = format!("{} {}", short_name(&self.place), self.summary());
-        let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+        let words =
+            text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
         let mut name = words.collect::<Vec<_>>().join("-");
         if name.len() > FOLDER_WORDS_CHARS {
             name.truncate(name[..FOLDER_WORDS_CHARS].rfind('-').unwrap_or(FOLDER_WORDS_CHARS));

@@ -91,7 +91,10 @@ mod tests {
 
     #[test]
     fn operators_keep_their_symbol() {
-        assert_eq!(bare_name("const T& llvm::ArrayRef<T>::operator[](size_t) const"), "llvm::ArrayRef::operator[]");
+        assert_eq!(
+            bare_name("const T& llvm::ArrayRef<T>::operator[](size_t) const"),
+            "llvm::ArrayRef::operator[]"
+        );
         assert_eq!(bare_name("llvm::APInt::operator<<=(unsigned int)"), "llvm::APInt::operator<<=");
         assert_eq!(bare_name("Folder::operator()(int)"), "Folder::operator()");
         assert_eq!(bare_name("operator delete(void*)"), "operator delete");

@@ -49,11 +49,18 @@ fn group(functions: &[FunctionCoverage], dialects: &[String]) -> Groups {
             passes_by_source.entry(source).or_default().insert(short_name(class).into());
         }
         let sum = sums.entry((label(&name, &function.name), source)).or_default();
-        *sum = (sum.0 + function.hit, sum.1 + function.total, sum.2.or(dialect_of(&function.name, &namespaces)));
+        *sum =
+            (sum.0 + function.hit, sum.1 + function.total, sum.2.or(dialect_of(&function.name, &namespaces)));
     }
     let pass_of = |source: &str| passes_by_source.keys().position(|other| *other == source);
     let rows = sums.into_iter().map(|((name, source), (hit, total, dialect))| {
-        (name, hit, total, dialect, source.filter(|source| passes_by_source.contains_key(source)).and_then(pass_of))
+        (
+            name,
+            hit,
+            total,
+            dialect,
+            source.filter(|source| passes_by_source.contains_key(source)).and_then(pass_of),
+        )
     });
     let mut groups = Groups { functions: rows.collect(), dialects: dialects.into(), passes: Vec::new() };
     for (source, classes) in passes_by_source {

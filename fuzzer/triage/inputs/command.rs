@@ -52,8 +52,11 @@ impl Invocation {
     fn add(&mut self, arguments: &[String], passes: &[PassInfo]) -> Result<()> {
         let mut arguments = arguments.iter();
         while let Some(argument) = arguments.next() {
-            let Some(flag) = argument.strip_prefix('-').map(|flag| flag.trim_start_matches('-')) else { continue };
-            let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+            let Some(flag) = argument.strip_prefix('-').map(|flag| flag.trim_start_matches('-')) else {
+                continue;
+            };
+            let (name, value) =
+                flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
             match name {
                 "pass-pipeline" | "p" => {
                     let text = value.or_else(|| arguments.next().map(String::as_str)).unwrap_or_default();

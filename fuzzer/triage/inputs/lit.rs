@@ -8,7 +8,8 @@ use crate::ir::{self, PassInfo};
 
 /// Adds a case for each part of the file under each of its distinct pipelines.
 pub fn read(name: &str, text: &str, passes: &[PassInfo], loaded: &mut Loaded) -> Result<()> {
-    let expected = text.lines().find_map(|line| serde_json::from_str(line.strip_prefix(SIGNATURE_COMMENT)?).ok());
+    let expected =
+        text.lines().find_map(|line| serde_json::from_str(line.strip_prefix(SIGNATURE_COMMENT)?).ok());
     let run_lines = command::join_continued(text.lines().filter_map(|line| directive(line, "RUN:")));
     let definitions = command::join_continued(text.lines().filter_map(|line| directive(line, "DEFINE:")));
     let mut invocations: Vec<Invocation> = Vec::new();
@@ -71,7 +72,9 @@ fn split<'a>(text: &'a str, marker: &str) -> Vec<(usize, &'a str)> {
         at += line.len();
     }
     parts.push((first_line, &text[start..]));
-    parts.retain(|(_, part)| part.lines().map(str::trim).any(|line| !line.is_empty() && !line.starts_with("//")));
+    parts.retain(|(_, part)| {
+        part.lines().map(str::trim).any(|line| !line.is_empty() && !line.starts_with("//"))
+    });
     parts
 }
 

@@ -58,7 +58,10 @@ pub fn read(target: &Target, path: &Path) -> Result<Loaded> {
         let entry = match entry {
             Ok(entry) => entry,
             Err(error) => {
-                loaded.skip(&error.path().unwrap_or(path).display().to_string(), format!("unreadable: {error}"));
+                loaded.skip(
+                    &error.path().unwrap_or(path).display().to_string(),
+                    format!("unreadable: {error}"),
+                );
                 continue;
             }
         };
@@ -121,7 +124,14 @@ impl Loaded {
     }
 
     /// Adds a program with its own pipeline, or else that of the command.
-    fn add(&mut self, name: String, part: &str, command: &Invocation, expected: Option<Signature>, passes: &[PassInfo]) {
+    fn add(
+        &mut self,
+        name: String,
+        part: &str,
+        command: &Invocation,
+        expected: Option<Signature>,
+        passes: &[PassInfo],
+    ) {
         let case_text = || -> Result<String> {
             let (program, own) = lit::program_of(part).context("its reproducer cannot be read")?;
             let pipeline = if own.steps.is_empty() { &command.pipeline } else { &own };
@@ -129,7 +139,9 @@ impl Loaded {
             Ok(ir::join_case(&program, pipeline))
         };
         match case_text() {
-            Ok(text) => self.cases.push(Input { name, text, expected, ignored_flags: command.ignored.clone() }),
+            Ok(text) => {
+                self.cases.push(Input { name, text, expected, ignored_flags: command.ignored.clone() })
+            }
             Err(error) => self.skip(&name, format!("{error:#}")),
         }
     }

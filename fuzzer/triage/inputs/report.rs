@@ -29,7 +29,8 @@ fn plain_text(text: &str) -> Cow<'_, str> {
     if !["<pre", "<PRE", "<code", "<html", "<br"].iter().any(|tag| text.contains(tag)) {
         return text.into();
     }
-    let is_inline = |tag: &str| ["span", "a"].iter().any(|name| tag.trim_start_matches(['<', '/']).starts_with(name));
+    let is_inline =
+        |tag: &str| ["span", "a"].iter().any(|name| tag.trim_start_matches(['<', '/']).starts_with(name));
     let stripped = TAG.replace_all(text, |tag: &regex::Captures| if is_inline(&tag[0]) { "" } else { "\n" });
     html_escape::decode_html_entities(&stripped).replace('\u{a0}', " ").into()
 }
@@ -48,10 +49,12 @@ fn program(text: &str) -> Option<String> {
         let trimmed = line.trim();
         let current = candidates.last_mut()?;
         let is_fence = trimmed.starts_with("```") || trimmed.starts_with("~~~");
-        let goes_on = !current.is_empty() && (trimmed.is_empty() || trimmed.starts_with(['/', '{', '-', ':']));
+        let goes_on =
+            !current.is_empty() && (trimmed.is_empty() || trimmed.starts_with(['/', '{', '-', ':']));
         let is_rule = trimmed.starts_with("--") || (trimmed.starts_with('/') && !trimmed.starts_with("//"));
         if !is_fence && (depth > 0 || TOP_LEVEL.is_match(trimmed) || (goes_on && !is_rule)) {
-            let (code, closing_fence) = line.split_once("```").map_or((line, false), |(code, _)| (code, true));
+            let (code, closing_fence) =
+                line.split_once("```").map_or((line, false), |(code, _)| (code, true));
             *current += code;
             current.push('\n');
             depth = if closing_fence { 0 } else { (depth + nesting(code)).max(0) };

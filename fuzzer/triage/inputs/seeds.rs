@@ -23,7 +23,8 @@ pub fn load(target: &Target, path: &Path) -> Result<Loaded> {
     let inputs = std::mem::take(&mut loaded.cases);
     let parts = inputs.iter().map(|input| ir::split_case(&input.text)).collect::<Result<Vec<_>>>()?;
     let mut seen = FxHashSet::default();
-    let programs: Vec<_> = parts.iter().map(|(program, _)| program.as_str()).filter(|text| seen.insert(*text)).collect();
+    let programs: Vec<_> =
+        parts.iter().map(|(program, _)| program.as_str()).filter(|text| seen.insert(*text)).collect();
     let generic = in_generic_form(target, &programs)?;
     for (input, (program, pipeline)) in inputs.into_iter().zip(&parts) {
         match &generic[program.as_str()] {
@@ -35,8 +36,12 @@ pub fn load(target: &Target, path: &Path) -> Result<Loaded> {
 }
 
 /// Each program's generic form, or why it has none. Only those in custom syntax cost a run.
-fn in_generic_form<'a>(target: &Target, programs: &[&'a str]) -> Result<FxHashMap<&'a str, Result<String, String>>> {
-    let (generic, custom): (Vec<&str>, Vec<&str>) = programs.iter().partition(|text| Program::parse(text).is_ok());
+fn in_generic_form<'a>(
+    target: &Target,
+    programs: &[&'a str],
+) -> Result<FxHashMap<&'a str, Result<String, String>>> {
+    let (generic, custom): (Vec<&str>, Vec<&str>) =
+        programs.iter().partition(|text| Program::parse(text).is_ok());
     let mut forms: FxHashMap<_, _> = generic.into_iter().map(|text| (text, Ok(text.to_string()))).collect();
     if !custom.is_empty() {
         let mut runner = Runner::new(target, RunnerOptions { coverage: false, ..RunnerOptions::default() })?;
@@ -58,7 +63,9 @@ fn printed_program(run: Run) -> Result<String, String> {
             Ok(program) => Ok(program.to_string()),
             Err(error) => Err(format!("its generic form cannot be read: {error:#}")),
         },
-        Outcome::Timeout | Outcome::OutOfMemory => Err("the target needs too much time or memory to read it".into()),
+        Outcome::Timeout | Outcome::OutOfMemory => {
+            Err("the target needs too much time or memory to read it".into())
+        }
         _ => Err(format!("the target rejects it: {}", first_error(&run.stderr))),
     }
 }
