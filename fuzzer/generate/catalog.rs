@@ -107,7 +107,10 @@ impl Catalog {
             if let Some(result) =
                 declared.slots_of(Role::Result).next().and_then(|(_, slot)| slot.constraint.as_pattern())
             {
-                result.type_names(&mut names);
+                // An op that may give nearly any type is no way to come by a particular one.
+                if result.classes() == pattern::class::DIALECT {
+                    result.type_names(&mut names);
+                }
             }
             names.into_iter().for_each(|name| self.producers.entry(name).or_default().add(index, weight));
         }

@@ -24,6 +24,8 @@ pub enum Expr {
     Pattern(Pattern),
     Kind(Arc<AttrKind>),
     OpName(OpId),
+    /// The name of the op whose rule is running.
+    OwnName,
     Template(Vec<Expr>),
     List(Vec<Expr>),
     Local(usize),

@@ -144,6 +144,8 @@ pub struct Settings {
     /// Whether optional slots that the rule does not set are left out.
     pub bare: bool,
     pub passes: Vec<PassHint>,
+    /// The pool of the only ops that the op's regions may hold.
+    pub holds: Option<usize>,
     /// When running the op is free of undefined behaviour. Nothing evaluates it yet.
     pub defined_when: Option<Expr>,
 }
@@ -154,6 +156,7 @@ impl Settings {
         self.placement = self.placement.take().or_else(|| outer.placement.clone());
         self.top = self.top.or(outer.top);
         self.bare |= outer.bare;
+        self.holds = self.holds.or(outer.holds);
         self.passes.extend(outer.passes.iter().cloned());
         self.defined_when = self.defined_when.take().or_else(|| outer.defined_when.clone());
     }
@@ -231,6 +234,8 @@ pub struct Dialect {
     pub settings: Settings,
     /// Dialects that often join it in a program.
     pub with: Vec<Name>,
+    /// The pass without which its ops do nothing, and so the first of nearly every pipeline for them.
+    pub first: Option<String>,
     /// A hash of its tables' text.
     pub fingerprint: u64,
 }

@@ -45,6 +45,8 @@ pub struct Frame {
     pub open: Option<Pattern>,
     /// Where `ops()` draws from, if not from the swarm.
     pool: Option<usize>,
+    /// The dialect and the pool of an enclosing op that holds only certain ops.
+    confinement: Option<(usize, usize)>,
     may_branch: bool,
     /// The blocks that a branch may go to, each with its arguments.
     pub targets: Vec<(usize, Vec<Value>)>,
@@ -239,6 +241,11 @@ impl<'a> Builder<'a> {
 
     fn open_frame(&mut self, owner: Option<OpId>, arguments: Vec<Value>) {
         let isolated = self.op_has(owner, Trait::Isolated);
+        let holding = owner.and_then(|owner| {
+            let declared = &self.grammar.declarations[owner];
+            Some((self.catalog.uses[*declared.rules.first()?].dialect, declared.settings.holds?))
+        });
+        let confinement = holding.or_else(|| self.frames.last()?.confinement);
         self.preferred = None;
         self.frames.push(Frame {
             owner,
@@ -249,7 +256,8 @@ impl<'a> Builder<'a> {
                 .any(|&t| self.op_has(owner, t))
                 && (self.op_has(owner, Trait::Function) || self.ends_freely(owner)),
             blocks: vec![Block { arguments, ops: Vec::new() }],
-            pool: self.frames.last().and_then(|outer| outer.pool).filter(|_| !isolated),
+            pool: self.frames.last().and_then(|outer| outer.pool).filter(|_| !isolated).or(confinement.map(|held| held.1)),
+            confinement,
             ..Frame::default()
         });
     }

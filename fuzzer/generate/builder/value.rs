@@ -120,7 +120,7 @@ impl Builder<'_> {
             return Some(argument);
         }
         let produced = |builder: &mut Self| builder.retrying(2, |builder| builder.produce(ty, pattern)).ok();
-        if let Some(value) = (is_dialect_type && self.choices.chance(60)).then(|| produced(self)).flatten() {
+        if let Some(value) = (is_dialect_type && self.choices.chance(45)).then(|| produced(self)).flatten() {
             return Some(value);
         }
         let offered = self.offered(Hook::Value, Val::Type(ty.clone())).ok().and_then(|val| val.value());
@@ -131,6 +131,9 @@ impl Builder<'_> {
     fn produce(&mut self, ty: &Type, pattern: &Pattern) -> Attempt<Value> {
         let urn = dialect_type_name(ty).and_then(|name| self.catalog.producers.get(name));
         let index = urn.and_then(|urn| urn.draw(&mut self.choices)).ok_or("no op gives that type")?;
+        let dialect = self.catalog.uses[index].dialect;
+        let is_near = self.swarm.has(dialect) || self.swarm.helpers.contains(&dialect) || self.consumer == Some(dialect);
+        require(is_near, "the op is of a dialect that the program does not use")?;
         let rule = &self.grammar.rules()[index];
         require(self.is_placed(index) && self.choices.happens(self.catalog.uses[index].trust), "not here")?;
         let Body::Op { op, sets, .. } = &rule.body else { return Err("not an op".into()) };
@@ -159,9 +162,11 @@ impl Builder<'_> {
             Hook::Value => ty.is_some_and(|ty| dialect_type_name(ty).is_some()),
             _ => !matches!(hook, Hook::Host | Hook::Wrapper),
         };
+        let confinement = self.frames.last().and_then(|frame| frame.confinement).filter(|_| matches!(hook, Hook::Value | Hook::Wrapper));
         let weigh = |&index: &usize| {
             let (dialect, rule) = (self.catalog.uses[index].dialect, &rules[index]);
             let closeness = match dialect {
+                _ if let Some((only, _)) = confinement => u32::from(dialect == only),
                 _ if hook == Hook::Value && self.consumer == Some(dialect) => 150,
                 _ if self.swarm.has(dialect) => 60,
                 _ if self.swarm.helpers.contains(&dialect) => 20,

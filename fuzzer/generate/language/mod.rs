@@ -100,6 +100,7 @@ impl Builder<'_> {
             Expr::Pattern(pattern) => Val::Pattern(pattern.clone()),
             Expr::Kind(kind) => Val::Kind(kind.clone()),
             Expr::OpName(op) => Val::OpName(*op),
+            Expr::OwnName => Val::OpName(env.owner.ok_or("only the rule of an op has a `self`")?),
             Expr::Template(parts) => self.template(parts, env)?,
             Expr::List(items) => self.eval_all(items, env)?.into(),
             Expr::Local(local) => env.locals.get(*local).cloned().unwrap_or(Val::Absent),

@@ -27,8 +27,19 @@ impl Passes {
     pub fn choose(&self, program: &Program, builder: &mut Builder) -> Pipeline {
         self.fixed.clone().unwrap_or_else(|| {
             let draws = builder.choices.of([1, 1, 1, 2, 2, 2, 3, 3, 4, 5]);
-            Pipeline { steps: (0..draws).flat_map(|_| self.steps(program, builder)).collect() }
+            let mut steps = Vec::from_iter(self.first_step(program, builder));
+            let draws = draws - usize::from(!steps.is_empty());
+            steps.extend((0..draws).flat_map(|_| self.steps(program, builder)));
+            Pipeline { steps }
         })
+    }
+
+    /// The pass that one of the program's dialects cannot do without.
+    fn first_step(&self, program: &Program, builder: &mut Builder) -> Option<Step> {
+        let mut first = None;
+        program.root.walk(&mut |op| first = first.or(self.firsts.iter().find(|(dialect, _)| **dialect == *op.dialect())));
+        let (_, pass) = first.filter(|_| builder.choices.chance(92))?;
+        Some(Step { anchors: anchors(&self.allowed[*pass].anchor, &program.root, builder), ..Step::new(&self.allowed[*pass].name) })
     }
 
     /// One pass, or the passes of one recipe.

@@ -4,8 +4,8 @@ mod choose;
 mod options;
 
 use super::{Settings, TargetFacts};
-use crate::grammar::{Grammar, PassHint, fits, suggestion};
-use crate::ir::{Anchor, PassInfo, Pipeline, Step};
+use crate::grammar::{Dialect, Grammar, PassHint, fits, suggestion};
+use crate::ir::{Anchor, Name, PassInfo, Pipeline, Step};
 use anyhow::{Result, bail, ensure};
 use rustc_hash::FxHashMap;
 
@@ -26,6 +26,8 @@ pub struct Passes {
     given_values: Vec<Vec<Vec<String>>>,
     by_dialect: FxHashMap<String, Vec<Recipe>>,
     by_rule: Vec<Vec<Recipe>>,
+    /// The dialects that name a `first` pass, each with that.
+    firsts: Vec<(Name, usize)>,
 }
 
 impl Passes {
@@ -59,6 +61,8 @@ impl Passes {
             }
         }
         passes.by_rule = grammar.rules().iter().map(|rule| passes.recipes(&rule.settings.passes)).collect();
+        let first = |dialect: &Dialect| Some((dialect.name.clone(), passes.index_of(dialect.first.as_ref()?)?));
+        passes.firsts = grammar.dialects.iter().filter_map(first).collect();
         Ok(passes)
     }
 

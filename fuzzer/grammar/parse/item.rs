@@ -56,6 +56,11 @@ impl<'a> Parser<'a, '_> {
             "top" => settings.top = Some(true),
             "local" => settings.top = Some(false),
             "bare" => settings.bare = true,
+            "holds" => {
+                self.cursor.expect("\"")?;
+                self.names.pools.push(self.cursor.quoted('"')?.into());
+                settings.holds = Some(self.names.pools.len() - 1);
+            }
             "defined" => {
                 self.cursor.expect("when")?;
                 settings.defined_when = Some(self.expression()?);
@@ -303,8 +308,10 @@ pub fn dialect<'a>(item: Item<'a>, names: &mut Names<'a>, dialect: &mut Dialect)
     while parser.cursor.next_line()? {
         if parser.cursor.eat_word("with") {
             dialect.with.extend(parser.entries(|_, name, _| Ok(name.into()))?);
+        } else if parser.cursor.eat_word("first") {
+            dialect.first = parser.cursor.entry()?.map(|(pass, _)| pass.into());
         } else if !parser.setting(&mut dialect.settings)? {
-            return Err(parser.cursor.expected("`weight`, `with`, `inside`, `bare` or `passes`"));
+            return Err(parser.cursor.expected("`weight`, `with`, `inside`, `bare`, `first` or `passes`"));
         }
     }
     Ok(())

@@ -98,6 +98,7 @@ impl Parser<'_, '_> {
         }
         Ok(match name {
             "absent" => Expr::Absent,
+            "self" => Expr::OwnName,
             "true" => Expr::Int(1),
             "false" => Expr::Int(0),
             "Boolean" => kind(AttrKind::Boolean),

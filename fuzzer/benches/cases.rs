@@ -1,0 +1,94 @@
+//! Measures default cases on a target: how many verify, which ops they reach, how they mix, and how fast they run.
+//!
+//! `scripts/bench-cases [FIRST_SEED [COUNT [TABLES]]]`
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::Result;
+use mlirfuzz::fit::generator_for;
+use mlirfuzz::generate::Settings;
+use mlirfuzz::grammar::Grammar;
+use mlirfuzz::ir::{Case, Name, Program};
+use mlirfuzz::target::{Limits, Runner, RunnerOptions, Target};
+use mlirfuzz::triage::text::{first_error, shorten};
+
+const CENTRAL: [&str; 5] = ["tosa", "vector", "memref", "spirv", "llvm"];
+/// The cases that also run in a process each.
+const SAMPLE: usize = 500;
+
+/// Whether an op of one central dialect takes what one of another gave: at once, or through ops of neither.
+fn mixes(program: &Program, through_others: bool) -> bool {
+    let (mut sources, mut found) = (vec![0_u8; program.types.len()], false);
+    program.root.walk(&mut |op| {
+        let own = CENTRAL.iter().position(|name| *name == op.dialect()).map_or(0, |at| 1 << at);
+        let taken = op.operands.iter().fold(0, |all, operand| all | sources[operand.index()]);
+        found |= own != 0 && taken & !own != 0;
+        let given = if own == 0 && through_others { taken } else { own };
+        op.results.iter().for_each(|result| sources[result.index()] = given);
+    });
+    found
+}
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let number = |at: usize, usual: u64| arguments.get(at).map_or(Ok(usual), |text| text.parse());
+    let (first, count) = (number(0, 0)?, number(1, 20_000)?);
+    let target = Target::open(None, &[], &|_| {})?;
+    let grammar = Grammar::load(&Vec::from_iter(arguments.get(2).map(Into::into)))?;
+    let generator = generator_for(grammar.into(), Settings::default(), &target, &|_| {})?;
+
+    let started = Instant::now();
+    let cases: Vec<Case> = (first..first + count).map(|seed| generator.case_from_seed(seed)).collect();
+    let texts: Vec<String> = cases.iter().map(Case::to_string).collect();
+    let making = started.elapsed();
+    let limits = Limits { time: std::time::Duration::from_millis(150), ..Limits::default() };
+    let mut runner = Runner::new(&target, RunnerOptions { limits, ..RunnerOptions::default() })?;
+    let (mut valid, mut rejections) = (Vec::new(), BTreeMap::<String, usize>::new());
+    for (texts, cases) in texts.chunks(100).zip(cases.chunks(100)) {
+        for (run, case) in runner.run(&Vec::from_iter(texts.iter().map(String::as_str)))?.iter().zip(cases) {
+            match run.passes_began {
+                Some(true) => valid.push(&case.program),
+                _ => *rejections.entry(shorten(&first_error(&run.stderr), 60)).or_default() += 1,
+            }
+        }
+    }
+    let in_all = started.elapsed();
+
+    let mut seen: BTreeSet<Name> = BTreeSet::new();
+    valid.iter().for_each(|program| program.root.walk(&mut |op| seen.extend([op.name.clone()])));
+    println!("| dialect | ops in the tables | in programs that verify |\n|---|---|---|");
+    for dialect in &generator.grammar().dialects {
+        let is_own = |name: &&Name| name.split('.').next() == Some(&dialect.name);
+        let known = generator.grammar().declarations.iter().map(|op| &op.name).filter(is_own).count();
+        println!("| {} | {known} | {} |", dialect.name, seen.iter().filter(is_own).count());
+    }
+    let mut rejections = Vec::from_iter(rejections);
+    rejections.sort_by_key(|(_, times)| std::cmp::Reverse(*times));
+    rejections.iter().take(20).for_each(|(message, times)| println!("{times:>5} rejected: {message}"));
+    let percent = |part: usize| 100.0 * part as f64 / count as f64;
+    let mixing = |through| percent(cases.iter().filter(|case| mixes(&case.program, through)).count());
+    let ops = cases.iter().map(|case| case.program.op_count()).sum::<usize>() as u64 / count;
+    println!("{}: {:.1}% verify, with {} op kinds; {ops} ops each", target.info().version, percent(valid.len()), seen.len());
+    println!("a value passes between central dialects in {:.1}%, directly in {:.1}%", mixing(true), mixing(false));
+
+    let started = Instant::now();
+    let sample = &texts[..SAMPLE.min(texts.len())];
+    for text in sample {
+        let mut process = (Command::new("timeout").arg("1").arg(target.path()).arg("--run-reproducer"))
+            .env("LLVM_DISABLE_SYMBOLIZATION", "1")
+            .current_dir(std::env::temp_dir())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        process.stdin.take().map(|mut input| input.write_all(text.as_bytes())).transpose()?;
+        process.wait()?;
+    }
+    let (slow, fast) = (sample.len() as f64 / started.elapsed().as_secs_f64(), count as f64 / in_all.as_secs_f64());
+    println!("{fast:.0} cases a second, against {slow:.1} with a process each: {:.1} times", fast / slow);
+    println!("generating takes {:.1}% of the time", 100.0 * making.as_secs_f64() / in_all.as_secs_f64());
+    Ok(())
+}

@@ -1,0 +1,169 @@
+//! The generator and the mutators, judged by a real verifier.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::sync::OnceLock;
+
+use mlirfuzz::fit::{Verdict, Verifier, generator_for};
+use mlirfuzz::generate::{Experience, Generator, Lesson, Settings};
+use mlirfuzz::grammar::Grammar;
+use mlirfuzz::ir::{Case, Pipeline};
+use mlirfuzz::target::Target;
+use proptest::prelude::*;
+
+use crate::common::{mlirfuzz, open, optional, target};
+
+fn generator_on(target: &Target, settings: Settings) -> Generator {
+    generator_for(Grammar::load(&[]).unwrap().into(), settings, target, &|_| {}).unwrap()
+}
+
+fn usual() -> &'static Generator {
+    static GENERATOR: OnceLock<Generator> = OnceLock::new();
+    GENERATOR.get_or_init(|| generator_on(target(), Settings::default()))
+}
+
+fn cases(generator: &Generator, count: u64) -> Vec<Case> {
+    (0..count).map(|seed| generator.case_from_seed(seed)).collect()
+}
+
+fn valid_share<'c>(target: &Target, cases: impl IntoIterator<Item = &'c Case>) -> f64 {
+    let verdicts = Verifier::new(target).unwrap().verdicts(cases.into_iter().map(|case| &case.program)).unwrap();
+    verdicts.iter().filter(|verdict| **verdict == Verdict::Accepted).count() as f64 / verdicts.len() as f64
+}
+
+#[test]
+fn most_default_programs_verify() {
+    let share = valid_share(target(), &cases(usual(), 1000));
+    assert!(share > 0.82, "{share}");
+}
+
+#[test]
+fn the_tables_fit_older_targets() {
+    for path in ["MLIRFUZZ_TEST_OPT_21", "MLIRFUZZ_TEST_DEBIAN_19"].into_iter().filter_map(optional) {
+        let target = open(&path);
+        let share = valid_share(&target, &cases(&generator_on(&target, Settings::default()), 500));
+        assert!(share > 0.72, "{share} on {}", path.display());
+    }
+}
+
+#[test]
+fn the_invalid_share_is_a_dial() {
+    let share = |invalid_share| {
+        valid_share(target(), &cases(&generator_on(target(), Settings { invalid_share, ..Settings::default() }), 300))
+    };
+    let (never, always) = (share(0.0), share(1.0));
+    assert!(never > 0.85 && always < never - 0.25, "{never} and {always}");
+}
+
+#[test]
+fn settings_narrow_dialects_passes_and_size() {
+    let narrowed = |size| {
+        let (dialects, passes) = (vec!["index".into()], vec!["convert-index-*".into(), "cse".into()]);
+        let exclude_passes = vec!["convert-index-to-spirv".into()];
+        cases(&generator_on(target(), Settings { dialects, passes, exclude_passes, size, ..Settings::default() }), 50)
+    };
+    let (small, large) = (narrowed(2), narrowed(60));
+    let passes: BTreeSet<&str> = small.iter().flat_map(|case| &case.pipeline.steps).map(|step| &*step.pass).collect();
+    assert_eq!(Vec::from_iter(passes), ["convert-index-to-llvm", "cse"]);
+    let mut dialects = BTreeSet::new();
+    large.iter().for_each(|case| case.program.root.walk(&mut |op| dialects.extend([op.dialect()])));
+    assert!(dialects.is_subset(&["arith", "builtin", "func", "index", "ub"].into()), "{dialects:?}");
+    let ops = |cases: &[Case]| cases.iter().map(|case| case.program.op_count()).sum::<usize>();
+    assert!(ops(&large) > 8 * ops(&small));
+}
+
+#[test]
+fn default_pipelines_are_safe_and_hold_no_test_pass() {
+    for case in cases(usual(), 3000) {
+        let passes = &target().info().passes;
+        case.pipeline.check_safe(passes).unwrap();
+        Pipeline::check_script_safe(&case.program.to_string(), passes).unwrap();
+        assert!(case.pipeline.steps.iter().all(|step| !step.pass.starts_with("test-")), "{}", case.pipeline);
+    }
+}
+
+#[test]
+fn every_mutator_makes_sound_programs_that_often_verify() {
+    let (parents, nothing) = (cases(usual(), 400), Experience::default());
+    let mut by_mutator = std::collections::BTreeMap::<&str, Vec<Case>>::new();
+    for (seed, pair) in (0..8000).zip(parents.windows(2).cycle()) {
+        let Some(mutant) = usual().mutate(&pair[0], &pair[1], seed, &nothing) else { continue };
+        mutant.case.program.validate().unwrap();
+        if let [only] = mutant.origin.makers[..] {
+            by_mutator.entry(only).or_default().push(mutant.case);
+        }
+    }
+    assert!(by_mutator.len() >= 17, "{:?}", by_mutator.keys());
+    for (mutator, mutants) in by_mutator.iter().filter(|(mutator, _)| **mutator != "insert_broken_op") {
+        let share = valid_share(target(), mutants.iter().take(80));
+        assert!(share > 0.2, "{share} of the programs from {mutator} verify");
+    }
+}
+
+#[test]
+fn a_fixed_pipeline_survives_mutation() {
+    let pipeline = Pipeline::parse("builtin.module(func.func(cse))").unwrap();
+    let generator = generator_on(target(), Settings { pipeline: Some(pipeline.clone()), ..Settings::default() });
+    let (parent, donor) = (generator.case_from_seed(1), usual().case_from_seed(2));
+    for mutant in (0..300).filter_map(|seed| generator.mutate(&parent, &donor, seed, &Experience::default())) {
+        assert_eq!(mutant.case.pipeline, pipeline);
+    }
+}
+
+#[test]
+fn experience_steers_away_from_a_pass_that_wastes_time() {
+    let runs_it = |case: &Case| case.pipeline.steps.iter().any(|step| step.pass == "canonicalize");
+    let uses = |experience: &Experience| (0..1500).filter(|&seed| runs_it(&usual().fresh(seed, experience).case)).count();
+    let mut experience = Experience::default();
+    let before = uses(&experience);
+    for seed in 2000..5000 {
+        let candidate = usual().fresh(seed, &experience);
+        let wasted = runs_it(&candidate.case);
+        let lesson = Lesson { verified: true, wasted, new_blocks: u32::from(!wasted), ..Lesson::default() };
+        experience.record(&candidate, &lesson);
+    }
+    assert!(uses(&experience) * 3 < before * 2, "{} after, {before} before", uses(&experience));
+}
+
+#[test]
+fn a_fresh_case_that_names_a_seed_is_that_seeds_case() {
+    let mut experience = Experience::default();
+    let mut named = 0;
+    for seed in 0..200 {
+        let candidate = usual().fresh(seed, &experience);
+        if let Some(seed) = candidate.origin.seed {
+            assert_eq!(candidate.case, usual().case_from_seed(seed));
+            named += 1;
+        }
+        experience.record(&candidate, &Lesson { new_blocks: (seed % 2) as u32, ..Lesson::default() });
+    }
+    assert!(named > 10);
+}
+
+#[test]
+fn an_op_that_the_target_lacks_costs_that_op_alone() {
+    let tables = tempfile::tempdir().unwrap();
+    let renamed = "declare index.renamed\n  in lhs: index\n  out result: index\n\nop index.renamed\n  weight 500\n";
+    fs::write(tables.path().join("index-more.rules"), renamed).unwrap();
+    let run = |arguments: &[&str]| {
+        let output = mlirfuzz().args(arguments).args(["--dialects", "index", "--grammar"]).arg(tables.path()).output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    };
+    assert!(run(&["gen", "--count", "20", "--no-target"]).contains("index.renamed"));
+    let fitted = run(&["gen", "--count", "50"]);
+    assert!(!fitted.contains("index.renamed") && fitted.contains("index.add"));
+    let checked = run(&["grammar", "check"]);
+    assert!(checked.contains("never verified: index.renamed\n") && checked.contains("24 rejected"), "{checked}");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn any_bytes_give_a_sound_case_that_reads_back(bytes in prop::collection::vec(any::<u8>(), 0..3000)) {
+        let case = usual().case(&mut arbitrary::Unstructured::new(&bytes));
+        case.program.validate().unwrap();
+        let text = case.to_string();
+        prop_assert_eq!(Case::parse(&text).unwrap().to_string(), text);
+    }
+}
