@@ -71,8 +71,17 @@ fn main() -> Result<()> {
     let percent = |part: usize| 100.0 * part as f64 / count as f64;
     let mixing = |through| percent(cases.iter().filter(|case| mixes(&case.program, through)).count());
     let ops = cases.iter().map(|case| case.program.op_count()).sum::<usize>() as u64 / count;
-    println!("{}: {:.1}% verify, with {} op kinds; {ops} ops each", target.info().version, percent(valid.len()), seen.len());
-    println!("a value passes between central dialects in {:.1}%, directly in {:.1}%", mixing(true), mixing(false));
+    println!(
+        "{}: {:.1}% verify, with {} op kinds; {ops} ops each",
+        target.info().version,
+        percent(valid.len()),
+        seen.len()
+    );
+    println!(
+        "a value passes between central dialects in {:.1}%, directly in {:.1}%",
+        mixing(true),
+        mixing(false)
+    );
 
     let started = Instant::now();
     let sample = &texts[..SAMPLE.min(texts.len())];
@@ -87,7 +96,8 @@ fn main() -> Result<()> {
         process.stdin.take().map(|mut input| input.write_all(text.as_bytes())).transpose()?;
         process.wait()?;
     }
-    let (slow, fast) = (sample.len() as f64 / started.elapsed().as_secs_f64(), count as f64 / in_all.as_secs_f64());
+    let (slow, fast) =
+        (sample.len() as f64 / started.elapsed().as_secs_f64(), count as f64 / in_all.as_secs_f64());
     println!("{fast:.0} cases a second, against {slow:.1} with a process each: {:.1} times", fast / slow);
     println!("generating takes {:.1}% of the time", 100.0 * making.as_secs_f64() / in_all.as_secs_f64());
     Ok(())

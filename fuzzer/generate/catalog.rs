@@ -7,8 +7,8 @@ use crate::ir::Name;
 use anyhow::{Result, bail, ensure};
 use rustc_hash::FxHashMap;
 
-/// The share of its uses in which a rule may make a program invalid. At ten ops a program, about nine in ten verify.
-const TOLERATED_REJECTIONS: f64 = 0.012;
+/// The share of its uses in which a rule may make a program invalid. Few rules come near it.
+const TOLERATED_REJECTIONS: f64 = 0.07;
 /// An offer feeds many rules, so one that fails more often than this is left out.
 const TOLERATED_OFFER_REJECTIONS: f64 = 0.25;
 /// For a dialect that states no weight.

@@ -34,7 +34,10 @@ pub fn mlirfuzz() -> Command {
 pub fn optional(variable: &str) -> Option<PathBuf> {
     let path = env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from);
     if path.is_none() {
-        let note = format!("skipped {}: ${variable} is not set\n", std::thread::current().name().unwrap_or("a test"));
+        let note = format!(
+            "skipped {}: ${variable} is not set\n",
+            std::thread::current().name().unwrap_or("a test")
+        );
         // Unlike `eprintln!`, this is not captured by the test harness.
         std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).unwrap();
     }

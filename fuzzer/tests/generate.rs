@@ -27,7 +27,8 @@ fn cases(generator: &Generator, count: u64) -> Vec<Case> {
 }
 
 fn valid_share<'c>(target: &Target, cases: impl IntoIterator<Item = &'c Case>) -> f64 {
-    let verdicts = Verifier::new(target).unwrap().verdicts(cases.into_iter().map(|case| &case.program)).unwrap();
+    let verdicts =
+        Verifier::new(target).unwrap().verdicts(cases.into_iter().map(|case| &case.program)).unwrap();
     verdicts.iter().filter(|verdict| **verdict == Verdict::Accepted).count() as f64 / verdicts.len() as f64
 }
 
@@ -49,7 +50,10 @@ fn the_tables_fit_older_targets() {
 #[test]
 fn the_invalid_share_is_a_dial() {
     let share = |invalid_share| {
-        valid_share(target(), &cases(&generator_on(target(), Settings { invalid_share, ..Settings::default() }), 300))
+        valid_share(
+            target(),
+            &cases(&generator_on(target(), Settings { invalid_share, ..Settings::default() }), 300),
+        )
     };
     let (never, always) = (share(0.0), share(1.0));
     assert!(never > 0.85 && always < never - 0.25, "{never} and {always}");
@@ -60,10 +64,17 @@ fn settings_narrow_dialects_passes_and_size() {
     let narrowed = |size| {
         let (dialects, passes) = (vec!["index".into()], vec!["convert-index-*".into(), "cse".into()]);
         let exclude_passes = vec!["convert-index-to-spirv".into()];
-        cases(&generator_on(target(), Settings { dialects, passes, exclude_passes, size, ..Settings::default() }), 50)
+        cases(
+            &generator_on(
+                target(),
+                Settings { dialects, passes, exclude_passes, size, ..Settings::default() },
+            ),
+            50,
+        )
     };
     let (small, large) = (narrowed(2), narrowed(60));
-    let passes: BTreeSet<&str> = small.iter().flat_map(|case| &case.pipeline.steps).map(|step| &*step.pass).collect();
+    let passes: BTreeSet<&str> =
+        small.iter().flat_map(|case| &case.pipeline.steps).map(|step| &*step.pass).collect();
     assert_eq!(Vec::from_iter(passes), ["convert-index-to-llvm", "cse"]);
     let mut dialects = BTreeSet::new();
     large.iter().for_each(|case| case.program.root.walk(&mut |op| dialects.extend([op.dialect()])));
@@ -103,9 +114,11 @@ fn every_mutator_makes_sound_programs_that_often_verify() {
 #[test]
 fn a_fixed_pipeline_survives_mutation() {
     let pipeline = Pipeline::parse("builtin.module(func.func(cse))").unwrap();
-    let generator = generator_on(target(), Settings { pipeline: Some(pipeline.clone()), ..Settings::default() });
+    let generator =
+        generator_on(target(), Settings { pipeline: Some(pipeline.clone()), ..Settings::default() });
     let (parent, donor) = (generator.case_from_seed(1), usual().case_from_seed(2));
-    for mutant in (0..300).filter_map(|seed| generator.mutate(&parent, &donor, seed, &Experience::default())) {
+    for mutant in (0..300).filter_map(|seed| generator.mutate(&parent, &donor, seed, &Experience::default()))
+    {
         assert_eq!(mutant.case.pipeline, pipeline);
     }
 }
@@ -113,7 +126,9 @@ fn a_fixed_pipeline_survives_mutation() {
 #[test]
 fn experience_steers_away_from_a_pass_that_wastes_time() {
     let runs_it = |case: &Case| case.pipeline.steps.iter().any(|step| step.pass == "canonicalize");
-    let uses = |experience: &Experience| (0..1500).filter(|&seed| runs_it(&usual().fresh(seed, experience).case)).count();
+    let uses = |experience: &Experience| {
+        (0..1500).filter(|&seed| runs_it(&usual().fresh(seed, experience).case)).count()
+    };
     let mut experience = Experience::default();
     let before = uses(&experience);
     for seed in 2000..5000 {
@@ -143,17 +158,22 @@ fn a_fresh_case_that_names_a_seed_is_that_seeds_case() {
 #[test]
 fn an_op_that_the_target_lacks_costs_that_op_alone() {
     let tables = tempfile::tempdir().unwrap();
-    let renamed = "declare index.renamed\n  in lhs: index\n  out result: index\n\nop index.renamed\n  weight 500\n";
+    let renamed =
+        "declare index.renamed\n  in lhs: index\n  out result: index\n\nop index.renamed\n  weight 500\n";
     fs::write(tables.path().join("index-more.rules"), renamed).unwrap();
     let run = |arguments: &[&str]| {
-        let output = mlirfuzz().args(arguments).args(["--dialects", "index", "--grammar"]).arg(tables.path()).output();
+        let output =
+            mlirfuzz().args(arguments).args(["--dialects", "index", "--grammar"]).arg(tables.path()).output();
         String::from_utf8(output.unwrap().stdout).unwrap()
     };
     assert!(run(&["gen", "--count", "20", "--no-target"]).contains("index.renamed"));
     let fitted = run(&["gen", "--count", "50"]);
     assert!(!fitted.contains("index.renamed") && fitted.contains("index.add"));
     let checked = run(&["grammar", "check"]);
-    assert!(checked.contains("never verified: index.renamed\n") && checked.contains("24 rejected"), "{checked}");
+    assert!(
+        checked.contains("never verified: index.renamed\n") && checked.contains("24 rejected"),
+        "{checked}"
+    );
 }
 
 proptest! {

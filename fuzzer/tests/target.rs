@@ -20,42 +20,66 @@ fn run_all(target: &Target, options: RunnerOptions, cases: &[String]) -> Vec<Run
 
 /// No integer type is that wide, and the pass does not check.
 fn crashing() -> String {
-    case("func.func @f(%a: index) -> index { return %a : index }", "convert-func-to-llvm{index-bitwidth=99999999}")
+    case(
+        "func.func @f(%a: index) -> index { return %a : index }",
+        "convert-func-to-llvm{index-bitwidth=99999999}",
+    )
 }
 
 fn unrolled(times: u64) -> String {
-    let program = format!("func.func @f(%m: memref<f32>, %v: f32) {{ affine.for %i = 0 to {times} {{ affine.store %v, %m[] : memref<f32> }}\n return }}");
+    let program = format!(
+        "func.func @f(%m: memref<f32>, %v: f32) {{ affine.for %i = 0 to {times} {{ affine.store %v, %m[] : memref<f32> }}\n return }}"
+    );
     case(&program, "func.func(affine-loop-unroll{unroll-factor=-1})")
 }
 
 #[test]
 fn each_outcome_is_pinned_on_its_own_case() {
     let failing = case("func.func @f() { return }", "transform-interpreter");
-    let cases = [case(FINE, "cse"), crashing(), case("func.func @f() -> i1 { return }", "cse"), failing, unrolled(1 << 30), case(FINE, "cse")];
+    let cases = [
+        case(FINE, "cse"),
+        crashing(),
+        case("func.func @f() -> i1 { return }", "cse"),
+        failing,
+        unrolled(1 << 30),
+        case(FINE, "cse"),
+    ];
     for fork in [true, false] {
         let limits = Limits { time: Duration::from_millis(400), ..Limits::default() };
         let runs = run_all(target(), RunnerOptions { limits, fork, ..RunnerOptions::default() }, &cases);
         let crash = Outcome::Crash { signal: libc::SIGABRT };
-        let expected = [Outcome::Fine, crash, Outcome::Rejected, Outcome::PassFailed, Outcome::Timeout, Outcome::Fine];
+        let expected =
+            [Outcome::Fine, crash, Outcome::Rejected, Outcome::PassFailed, Outcome::Timeout, Outcome::Fine];
         assert_eq!(Vec::from_iter(runs.iter().map(|run| run.outcome)), expected, "fork: {fork}");
         assert!(runs[1].stderr.contains("Assertion"));
-        assert!(runs[1].frames.iter().any(|frame| frame.function.as_deref().is_some_and(|name| name.contains("mlir::"))));
+        assert!(
+            runs[1]
+                .frames
+                .iter()
+                .any(|frame| frame.function.as_deref().is_some_and(|name| name.contains("mlir::")))
+        );
     }
 }
 
 #[test]
 fn a_memory_hog_is_stopped() {
     let limits = Limits { time: Duration::from_secs(60), memory_mb: 100 };
-    let runs = run_all(target(), RunnerOptions { limits, ..RunnerOptions::default() }, &[unrolled(1 << 30), case(FINE, "cse")]);
+    let runs = run_all(
+        target(),
+        RunnerOptions { limits, ..RunnerOptions::default() },
+        &[unrolled(1 << 30), case(FINE, "cse")],
+    );
     assert_eq!((runs[0].outcome, runs[1].outcome), (Outcome::OutOfMemory, Outcome::Fine));
 }
 
 #[test]
 fn coverage_and_rewinding_change_no_outcome() {
-    let generator = generator_for(Grammar::load(&[]).unwrap().into(), Settings::default(), target(), &|_| {}).unwrap();
+    let generator =
+        generator_for(Grammar::load(&[]).unwrap().into(), Settings::default(), target(), &|_| {}).unwrap();
     let cases: Vec<String> = (0..120).map(|seed| generator.case_from_seed(seed).to_string()).collect();
     let limits = Limits { time: Duration::from_secs(1), ..Limits::default() };
-    let fast = run_all(target(), RunnerOptions { limits, coverage: true, ..RunnerOptions::default() }, &cases);
+    let fast =
+        run_all(target(), RunnerOptions { limits, coverage: true, ..RunnerOptions::default() }, &cases);
     let plain = run_all(target(), RunnerOptions { limits, fork: false, ..RunnerOptions::default() }, &cases);
     for ((fast, plain), case) in fast.iter().zip(&plain).zip(&cases) {
         assert_eq!(fast.outcome, plain.outcome, "{case}");

@@ -256,7 +256,12 @@ impl<'a> Builder<'a> {
                 .any(|&t| self.op_has(owner, t))
                 && (self.op_has(owner, Trait::Function) || self.ends_freely(owner)),
             blocks: vec![Block { arguments, ops: Vec::new() }],
-            pool: self.frames.last().and_then(|outer| outer.pool).filter(|_| !isolated).or(confinement.map(|held| held.1)),
+            pool: self
+                .frames
+                .last()
+                .and_then(|outer| outer.pool)
+                .filter(|_| !isolated)
+                .or(confinement.map(|held| held.1)),
             confinement,
             ..Frame::default()
         });

@@ -132,7 +132,9 @@ impl Builder<'_> {
         let urn = dialect_type_name(ty).and_then(|name| self.catalog.producers.get(name));
         let index = urn.and_then(|urn| urn.draw(&mut self.choices)).ok_or("no op gives that type")?;
         let dialect = self.catalog.uses[index].dialect;
-        let is_near = self.swarm.has(dialect) || self.swarm.helpers.contains(&dialect) || self.consumer == Some(dialect);
+        let is_near = self.swarm.has(dialect)
+            || self.swarm.helpers.contains(&dialect)
+            || self.consumer == Some(dialect);
         require(is_near, "the op is of a dialect that the program does not use")?;
         let rule = &self.grammar.rules()[index];
         require(self.is_placed(index) && self.choices.happens(self.catalog.uses[index].trust), "not here")?;
@@ -162,7 +164,11 @@ impl Builder<'_> {
             Hook::Value => ty.is_some_and(|ty| dialect_type_name(ty).is_some()),
             _ => !matches!(hook, Hook::Host | Hook::Wrapper),
         };
-        let confinement = self.frames.last().and_then(|frame| frame.confinement).filter(|_| matches!(hook, Hook::Value | Hook::Wrapper));
+        let confinement = self
+            .frames
+            .last()
+            .and_then(|frame| frame.confinement)
+            .filter(|_| matches!(hook, Hook::Value | Hook::Wrapper));
         let weigh = |&index: &usize| {
             let (dialect, rule) = (self.catalog.uses[index].dialect, &rules[index]);
             let closeness = match dialect {

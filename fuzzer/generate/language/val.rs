@@ -147,7 +147,8 @@ impl Val {
     /// MLIR text as the value that it most likely means.
     pub fn from_text(text: &str) -> Self {
         let text = text.trim();
-        let array = || Some(text.strip_prefix("array<")?.strip_suffix('>')?.split_once(':').unwrap_or_default().1);
+        let array =
+            || Some(text.strip_prefix("array<")?.strip_suffix('>')?.split_once(':').unwrap_or_default().1);
         if let Some(inner) = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).or_else(array) {
             return Self::from_list(inner);
         }

@@ -37,9 +37,14 @@ impl Passes {
     /// The pass that one of the program's dialects cannot do without.
     fn first_step(&self, program: &Program, builder: &mut Builder) -> Option<Step> {
         let mut first = None;
-        program.root.walk(&mut |op| first = first.or(self.firsts.iter().find(|(dialect, _)| **dialect == *op.dialect())));
+        program.root.walk(&mut |op| {
+            first = first.or(self.firsts.iter().find(|(dialect, _)| **dialect == *op.dialect()))
+        });
         let (_, pass) = first.filter(|_| builder.choices.chance(92))?;
-        Some(Step { anchors: anchors(&self.allowed[*pass].anchor, &program.root, builder), ..Step::new(&self.allowed[*pass].name) })
+        Some(Step {
+            anchors: anchors(&self.allowed[*pass].anchor, &program.root, builder),
+            ..Step::new(&self.allowed[*pass].name)
+        })
     }
 
     /// One pass, or the passes of one recipe.

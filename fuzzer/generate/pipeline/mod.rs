@@ -61,7 +61,8 @@ impl Passes {
             }
         }
         passes.by_rule = grammar.rules().iter().map(|rule| passes.recipes(&rule.settings.passes)).collect();
-        let first = |dialect: &Dialect| Some((dialect.name.clone(), passes.index_of(dialect.first.as_ref()?)?));
+        let first =
+            |dialect: &Dialect| Some((dialect.name.clone(), passes.index_of(dialect.first.as_ref()?)?));
         passes.firsts = grammar.dialects.iter().filter_map(first).collect();
         Ok(passes)
     }

@@ -23,7 +23,10 @@ fn a_killed_worker_is_replaced_and_metrics_stay_on_loopback() {
     let workers = || children(running.id()).into_iter().flat_map(children).collect::<Vec<_>>();
     wait_until(|| !campaign.cases("corpus").is_empty());
     let addresses = listeners(running.id());
-    assert!(addresses.len() == 2 && addresses.iter().all(|address| address.starts_with(LOOPBACK)), "{addresses:?}");
+    assert!(
+        addresses.len() == 2 && addresses.iter().all(|address| address.starts_with(LOOPBACK)),
+        "{addresses:?}"
+    );
 
     let mut metrics = String::new();
     let mut stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
@@ -50,7 +53,10 @@ fn a_node_that_is_killed_rejoins() {
     };
     let (running_hub, running_spoke) = (start_hub(), start_spoke());
     wait_until(|| hub.stat("from_peers") > 0 && spoke.stat("from_peers") > 0 && shared() > 0);
-    assert_says(&expect(&mut Campaign::new().command(&format!("--listen {port} {LEAN}")), 2), "cannot listen");
+    assert_says(
+        &expect(&mut Campaign::new().command(&format!("--listen {port} {LEAN}")), 2),
+        "cannot listen",
+    );
     drop(running_spoke);
     let before = spoke.cases("corpus");
     let running_spoke = start_spoke();
@@ -69,7 +75,8 @@ fn a_pipeline_from_a_peer_cannot_write_files() {
     // A user may give their own campaign any pipeline.
     let file = spoke.scratch.path().join("snapshot");
     let pipeline = format!("builtin.module(cse,snapshot-op-locations{{filename={}}})", file.display());
-    let _running = Running::start(spoke.command(&format!("--join {port} {LEAN}")).args(["--pipeline", &pipeline]));
+    let _running =
+        Running::start(spoke.command(&format!("--join {port} {LEAN}")).args(["--pipeline", &pipeline]));
     wait_until(|| hub.stat("refused_from_peers") > 0);
     running_hub.stop();
     assert_eq!(hub.stat("from_peers"), 0);

@@ -56,7 +56,8 @@ impl Campaign {
 
     /// A figure of `stats.json`; 0 until there is one.
     fn stat(&self, name: &str) -> u64 {
-        let json = fs::read(self.path("stats.json")).map(|bytes| serde_json::from_slice::<Value>(&bytes).unwrap());
+        let json =
+            fs::read(self.path("stats.json")).map(|bytes| serde_json::from_slice::<Value>(&bytes).unwrap());
         json.ok().and_then(|json| json[name].as_u64()).unwrap_or(0)
     }
 
@@ -64,7 +65,9 @@ impl Campaign {
     fn cases(&self, folder: &str) -> BTreeMap<PathBuf, String> {
         let root = self.path(folder);
         let files = walkdir::WalkDir::new(&root).into_iter().flatten().map(walkdir::DirEntry::into_path);
-        let read = |path: PathBuf| Some((path.strip_prefix(&root).ok()?.to_owned(), fs::read_to_string(&path).ok()?));
+        let read = |path: PathBuf| {
+            Some((path.strip_prefix(&root).ok()?.to_owned(), fs::read_to_string(&path).ok()?))
+        };
         files.filter(|path| path.extension().is_some_and(|end| end == "mlir")).filter_map(read).collect()
     }
 }
@@ -129,7 +132,8 @@ fn wait_until(condition: impl Fn() -> bool) {
 
 fn children(process: u32) -> Vec<u32> {
     let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
-    let lists: Vec<_> = threads.flat_map(|thread| fs::read_to_string(thread.path().join("children"))).collect();
+    let lists: Vec<_> =
+        threads.flat_map(|thread| fs::read_to_string(thread.path().join("children"))).collect();
     lists.iter().flat_map(|list| list.split_whitespace()).map(|id| id.parse().unwrap()).collect()
 }
 
@@ -145,10 +149,13 @@ fn is_alive(process: u32) -> bool {
 
 /// The addresses, as `/proc` spells them, on which a process and those below it listen.
 fn listeners(process: u32) -> Vec<String> {
-    let open = family(process).into_iter().flat_map(|id| fs::read_dir(format!("/proc/{id}/fd"))).flatten().flatten();
+    let open =
+        family(process).into_iter().flat_map(|id| fs::read_dir(format!("/proc/{id}/fd"))).flatten().flatten();
     let open: Vec<_> = open.flat_map(|file| fs::read_link(file.path())).collect();
-    let tables: Vec<_> = ["/proc/net/tcp", "/proc/net/tcp6"].into_iter().flat_map(fs::read_to_string).collect();
-    let rows = tables.iter().flat_map(|table| table.lines()).map(|row| row.split_whitespace().collect::<Vec<_>>());
+    let tables: Vec<_> =
+        ["/proc/net/tcp", "/proc/net/tcp6"].into_iter().flat_map(fs::read_to_string).collect();
+    let rows =
+        tables.iter().flat_map(|table| table.lines()).map(|row| row.split_whitespace().collect::<Vec<_>>());
     let is_ours = |inode: &str| open.iter().any(|file| file == Path::new(&format!("socket:[{inode}]")));
     rows.filter(|row| row[3] == "0A" && is_ours(row[9])).map(|row| row[1].to_owned()).collect()
 }

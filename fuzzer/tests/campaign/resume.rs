@@ -15,7 +15,8 @@ fn a_killed_campaign_leaves_no_process_and_resumes_with_all_it_had() {
     drop(running);
     wait_until(|| !processes.iter().copied().any(is_alive));
 
-    let (runs, corpus, crashes) = (campaign.stat("runs"), campaign.cases("corpus"), campaign.cases("crashes"));
+    let (runs, corpus, crashes) =
+        (campaign.stat("runs"), campaign.cases("corpus"), campaign.cases("crashes"));
     let text = campaign.run(&format!("--seed 2 --runs 100 {LEAN}"));
     assert_says(&text, "resuming");
     assert_says(&text, "100 runs");
@@ -35,12 +36,16 @@ fn a_resume_runs_the_corpus_again_only_if_it_must_and_names_damaged_files() {
     assert_eq!(["runs", "corpus_rerun"].map(|name| campaign.stat(name)), [200, 0]);
 
     let case = campaign.path("corpus").join(campaign.cases("corpus").keys().next().unwrap());
-    let damaged = [case, campaign.path("state/worker-0"), campaign.path("state/coverage"), campaign.path("FORMAT")];
+    let damaged =
+        [case, campaign.path("state/worker-0"), campaign.path("state/coverage"), campaign.path("FORMAT")];
     damaged.iter().for_each(|path| fs::write(path, b"\0\xff torn").unwrap());
     let text = campaign.run(&flags);
     for path in &damaged {
         assert_says(&text, &format!("{} is damaged", path.display()));
-        assert_eq!(fs::read(campaign.path("damaged").join(path.file_name().unwrap())).unwrap(), b"\0\xff torn");
+        assert_eq!(
+            fs::read(campaign.path("damaged").join(path.file_name().unwrap())).unwrap(),
+            b"\0\xff torn"
+        );
     }
     assert_eq!(campaign.stat("runs"), 300);
     assert!(campaign.stat("corpus_rerun") > 0);

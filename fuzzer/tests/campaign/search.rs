@@ -17,7 +17,10 @@ fn a_seed_repeats_a_campaign_whose_folder_keeps_its_crashes_and_blocks() {
     assert!(corpus.len() > 100 && !crashes.is_empty());
     assert!(corpus.keys().eq(second.cases("corpus").keys()));
     assert_eq!(crashes, second.cases("crashes"));
-    assert_eq!(["runs", "corpus", "crashes"].map(|name| first.stat(name)), [900, corpus.len() as u64, crashes.len() as u64]);
+    assert_eq!(
+        ["runs", "corpus", "crashes"].map(|name| first.stat(name)),
+        [900, corpus.len() as u64, crashes.len() as u64]
+    );
     assert!(first.path("report.html").is_file());
 
     for (name, case) in crashes.iter().take(5) {
@@ -25,7 +28,8 @@ fn a_seed_repeats_a_campaign_whose_folder_keeps_its_crashes_and_blocks() {
         assert!(matches!(run.outcome, Outcome::Crash { .. }), "{name:?}");
     }
     let limits = Limits { time: Duration::from_secs(2), ..Limits::default() };
-    let mut runner = Runner::new(target(), RunnerOptions { coverage: true, limits, ..Default::default() }).unwrap();
+    let mut runner =
+        Runner::new(target(), RunnerOptions { coverage: true, limits, ..Default::default() }).unwrap();
     runner.run(&corpus.values().map(String::as_str).collect::<Vec<_>>()).unwrap();
     let (kept, reached) = (runner.coverage().unwrap().blocks_hit() as u64, first.stat("blocks"));
     // A few blocks depend on addresses, and so on the cases that ran before.
@@ -49,13 +53,19 @@ fn seeds_are_taken_in_any_syntax_and_held_to_the_chosen_passes() {
     let test = "// RUN: mlir-opt %s --canonicalize --split-input-file\n\
                 func.func @my_own_seed(%a: i32) -> i32 { return %a : i32 }\n// -----\nno such op\n";
     fs::write(seeds.join("test.mlir"), format!("\u{feff}{}", test.replace('\n', "\r\n"))).unwrap();
-    let text = expect(campaign.command(&format!("--runs 300 --passes cse,sccp {LEAN}")).arg("--seeds").arg(&seeds), 0);
+    let text = expect(
+        campaign.command(&format!("--runs 300 --passes cse,sccp {LEAN}")).arg("--seeds").arg(&seeds),
+        0,
+    );
     assert_says(&text, "1 seed taken, 1 skipped");
     assert_says(&text, "the target rejects it");
     let corpus = campaign.cases("corpus");
     assert!(corpus.values().any(|case| case.contains("my_own_seed")));
     for case in corpus.values() {
-        assert!(split_case(case).unwrap().1.steps.iter().all(|step| ["cse", "sccp"].contains(&&*step.pass)), "{case}");
+        assert!(
+            split_case(case).unwrap().1.steps.iter().all(|step| ["cse", "sccp"].contains(&&*step.pass)),
+            "{case}"
+        );
     }
 }
 
