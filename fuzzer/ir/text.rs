@@ -21,32 +21,14 @@ pub fn read_text(path: &Path) -> Result<String> {
     Ok(text)
 }
 
-/// Decodes UTF-8, UTF-16 with a byte order mark, or stray Latin-1 bytes. Drops byte order marks
-/// and zero-width spaces, and makes line ends `\n` and non-breaking spaces plain ones.
+/// Decodes UTF-8, or what a byte order mark announces. Drops zero-width spaces, and makes line ends `\n`
+/// and non-breaking spaces plain ones.
 pub fn clean_text(bytes: &[u8]) -> String {
-    let utf16 = |rest: &[u8], decode: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = rest.as_chunks().0.iter().copied().map(decode).collect();
-        String::from_utf16_lossy(&units)
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => bytes.utf8_chunks().fold(String::with_capacity(bytes.len()), |mut text, chunk| {
-            text.push_str(chunk.valid());
-            text.extend(chunk.invalid().iter().copied().map(char::from));
-            text
-        }),
-    };
-    if text.is_ascii() && !text.contains('\r') {
-        return text;
-    }
-    let plain = |c| match c {
-        '\u{feff}' | '\u{200b}' => None,
-        '\u{a0}' | '\u{2007}' | '\u{202f}' => Some(' '),
-        '\r' => Some('\n'),
-        _ => Some(c),
-    };
-    text.replace("\r\n", "\n").chars().filter_map(plain).collect()
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    text.replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .replace(['\u{a0}', '\u{2007}', '\u{202f}'], " ")
+        .replace(['\u{feff}', '\u{200b}'], "")
 }
 
 pub(super) fn is_name_byte(byte: u8) -> bool {

@@ -67,7 +67,7 @@ fn is_plain_name(name: &str) -> bool {
 }
 
 fn run_tblgen(tblgen: &Path, file: &Path, include_dirs: &[PathBuf]) -> Result<Records> {
-    let text = std::fs::read_to_string(file)?;
+    let text = crate::ir::read_text(file)?;
     // TableGen refuses a byte-order mark, so it reads a cleaned copy under the same name.
     let scratch = tempfile::tempdir()?;
     let copy = scratch.path().join(file.file_name().unwrap_or_default());
