@@ -15,6 +15,7 @@ pub(super) fn load(sources: &[Source]) -> Result<Grammar> {
     let files = sources.iter().map(|source| source.path.display().to_string()).collect();
     let mut grammar = Grammar { files, ..Grammar::default() };
     let (mut names, mut declares, mut others) = (Names::default(), Vec::new(), Vec::new());
+    names.has_overrides = sources.iter().any(|source| !source.shipped);
     for (file, source) in (0..).zip(sources) {
         let dialect = grammar.dialect_entry(source.dialect());
         dialect.fingerprint =
@@ -31,17 +32,21 @@ pub(super) fn load(sources: &[Source]) -> Result<Grammar> {
             }
         }
     }
-    grammar.declarations =
-        declares.into_iter().map(|item| parse::declaration(item, &mut names)).collect::<Result<_>>()?;
+    for item in declares {
+        let settings = Settings { weight: Some(0), ..Settings::default() };
+        let unusable = || Declaration { name: item.name().into(), settings, ..Declaration::default() };
+        let declared = names.excusing(item, |names| parse::declaration(item, names))?;
+        grammar.declarations.push(declared.unwrap_or_else(unusable));
+    }
     grammar.defs = names.all_defs()?;
     let mut rules = Vec::new();
     for item in others {
-        let made = grammar.read_item(item, &mut names)?;
+        let made = names.excusing(item, |names| grammar.read_item(item, names))?.unwrap_or_default();
         rules.extend(made.into_iter().map(|rule| (rule, item.source.shipped)));
     }
     for (op, slot, cursor) in &names.called_slots {
         let declared = &grammar.declarations[*op];
-        if declared.slot(slot).is_none() {
+        if declared.slot(slot).is_none() && !names.excuses(cursor.item) {
             let known = declared.slots.iter().map(|slot| &*slot.name);
             return Err(cursor.unknown(&format!("slot of {}:", declared.name), slot, known));
         }

@@ -3,7 +3,7 @@
 use super::{Parser, item};
 use crate::grammar::pattern::{Measure, Pattern, Test};
 use crate::grammar::source::Item;
-use crate::grammar::{AttrKind, Build, Expr, Function, Hook, OpId, Types};
+use crate::grammar::{AttrKind, Build, Control, Expr, Function, Hook, OpId, Types};
 use crate::ir::{Name, Type};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
@@ -20,6 +20,8 @@ pub struct Def<'a> {
 pub struct Names<'a> {
     pub ops: FxHashMap<Name, OpId>,
     pub pools: Vec<String>,
+    /// Whether a user's tables are among those loaded.
+    pub has_overrides: bool,
     /// Slots named in calls of ops, to check once every op is declared.
     pub called_slots: Vec<(OpId, Name, super::Cursor<'a>)>,
     defs: Vec<Def<'a>>,
@@ -44,12 +46,31 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// A user's tables may take away what a shipped item names. That costs the item, and is no error.
+    pub fn excuses(&self, item: Item) -> bool {
+        self.has_overrides && item.source.shipped
+    }
+
+    /// `None` if the item cannot be read, and is excused.
+    pub fn excusing<T>(
+        &mut self,
+        item: Item,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let nesting = self.nesting;
+        let read = read(self);
+        self.nesting = nesting;
+        if self.excuses(item) { Ok(read.ok()) } else { read.map(Some) }
+    }
+
     /// Parsed on demand, so that a def which is a constant can be folded into its users.
     fn body(&mut self, id: usize) -> Result<&Expr> {
         if self.defs[id].body.is_none() {
             // While it is being parsed it is no constant, so a def may call itself.
             self.defs[id].body = Some(Expr::Absent);
-            self.defs[id].body = Some(item::def(self.defs[id].item, self)?);
+            let item = self.defs[id].item;
+            let body = self.excusing(item, |names| item::def(item, names))?;
+            self.defs[id].body = body.or(Some(Expr::Call(Function::Control(Control::Unknown), Vec::new())));
         }
         Ok(self.defs[id].body.get_or_insert(Expr::Absent))
     }
