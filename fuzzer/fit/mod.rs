@@ -1,6 +1,7 @@
-//! Holds the tables against a target: which rules it accepts.
+//! Holds the tables against a target: which rules it accepts, and what it can teach from examples.
 
 mod cached;
+pub mod learn;
 mod trial;
 mod verifier;
 

@@ -1,5 +1,6 @@
 //! Dialect tables: their model, their language (docs/tables.md), and importing them from TableGen.
 
+mod example;
 mod expr;
 mod function;
 pub mod import;
@@ -9,6 +10,7 @@ mod parse;
 pub mod pattern;
 mod source;
 
+pub use example::{Example, Variation};
 pub use expr::{AttrKind, Build, Enum, Expr, Hook, OpId, Operator, Place};
 pub use function::{Context, Control, Draws, Function, Lists, Types};
 pub use model::*;

@@ -1,9 +1,10 @@
 //! What the tables say, once loaded.
 
+use super::example::Example;
 use super::expr::{Expr, Hook, OpId};
 use super::pattern::Pattern;
-use crate::ir::{Name, Pipeline, Program, Type};
-use std::sync::{Arc, OnceLock};
+use crate::ir::{Name, Pipeline};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -200,31 +201,6 @@ impl Rule {
 
     pub fn is_offer(&self) -> bool {
         matches!(self.body, Body::Offer { .. })
-    }
-}
-
-/// What may stand in for a type or a size of an example.
-#[derive(Debug)]
-pub enum Variation {
-    Type(Type, Vec<Type>),
-    Size(i64, Vec<i64>),
-}
-
-/// A small program in generic form, from which an op is copied. It is parsed on first use.
-#[derive(Debug)]
-pub struct Example {
-    pub variations: Vec<Variation>,
-    text: String,
-    program: OnceLock<Option<Program>>,
-}
-
-impl Example {
-    pub fn new(text: String, variations: Vec<Variation>) -> Self {
-        Self { variations, text, program: OnceLock::new() }
-    }
-
-    pub fn program(&self) -> Option<&Program> {
-        self.program.get_or_init(|| Program::parse(&self.text).ok()).as_ref()
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod check;
 mod import;
+mod learn;
 
 use anyhow::Result;
 
@@ -11,6 +12,8 @@ use super::Status;
 pub enum Command {
     /// Write tables from TableGen files
     Import(import::Args),
+    /// Write tables from example programs, such as lit tests
+    Learn(learn::Args),
     /// Show how the rules fare on a target
     Check(check::Args),
 }
@@ -18,6 +21,7 @@ pub enum Command {
 pub fn run(command: Command) -> Result<Status> {
     match command {
         Command::Import(args) => import::run(args),
+        Command::Learn(args) => learn::run(args),
         Command::Check(args) => check::run(args),
     }
 }

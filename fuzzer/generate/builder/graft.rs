@@ -7,6 +7,10 @@ use crate::grammar::pattern::{Pattern, Test};
 use crate::grammar::{Example, Trait, Variation};
 use crate::ir::{Attr, Name, Op, OpPath, Program, Type, Value};
 use rustc_hash::FxHashMap;
+use std::mem::discriminant;
+
+/// A type of an example that may have this many other shapes is taken to allow any sizes.
+const ANY_SHAPE: usize = 3;
 
 /// How much of what feeds an op comes with it.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,20 +30,34 @@ struct Copying<'d> {
     manner: Graft,
 }
 
+/// The substitution that lets an example take a value of type `wanted`, if the variation suggests that it holds.
+fn adaptation<'v>(variation: &'v Variation, wanted: &Type) -> Option<(&'v Type, Type)> {
+    let Variation::Type(from, others) = variation else { return None };
+    let Some(element) = from.element() else {
+        let to = [wanted, wanted.element().unwrap_or(wanted)].into_iter().find(|ty| others.contains(ty))?;
+        return Some((from, to.clone()));
+    };
+    let build = |ty: &Type| (discriminant(ty.kind()), ty.dims().map(<[i64]>::len));
+    let is_like = others.iter().chain([from]).any(|other| build(other) == build(wanted));
+    (is_like && others.len() >= ANY_SHAPE).then(|| (from, wanted.with_element(element.clone())))
+}
+
 impl Builder<'_> {
     pub(super) fn graft_example(&mut self, example: &Example, op: &str, manner: Graft) -> Attempt<()> {
         let mut donor = std::borrow::Cow::Borrowed(example.program().ok_or("the example does not parse")?);
+        let at_hand = self.preferred.map(|value| self.program.type_of(value).clone());
+        let mut may_resize = true;
         for variation in &example.variations {
-            match variation {
-                _ if self.choices.chance(60) => {}
-                Variation::Type(from, others) => {
-                    let usual = others.iter().find(|other| self.palette.elements.contains(other));
-                    let to = usual.filter(|_| self.choices.chance(50)).or(self.choices.pick(others));
-                    donor.to_mut().substitute_type(from, to.unwrap_or(from));
-                }
-                Variation::Size(from, others) => {
-                    donor.to_mut().substitute_size(*from, *self.choices.pick(others).unwrap_or(from))
-                }
+            if let Some((from, to)) = at_hand.as_ref().and_then(|ty| adaptation(variation, ty))
+                && self.choices.chance(80)
+            {
+                may_resize &= from.element().is_none();
+                donor.to_mut().substitute_type(from, &to);
+            } else if (may_resize
+                || matches!(variation, Variation::Type(from, _) if from.element().is_none()))
+                && let Some(choice) = self.stand_in(variation, example.variations.len())
+            {
+                variation.apply(choice, donor.to_mut());
             }
         }
         let paths = donor.paths();
@@ -50,6 +68,16 @@ impl Builder<'_> {
             named.or(paths.iter().rfind(|path| path.0.len() == 1)).ok_or("the example is empty")?,
             manner,
         )
+    }
+
+    /// Variations are known to hold alone, so few are made at once. The program's own types are favoured.
+    fn stand_in(&mut self, variation: &Variation, among: usize) -> Option<usize> {
+        let usual = match variation {
+            _ if variation.choices() == 0 || !self.choices.chance((150 / among).min(50)) => return None,
+            Variation::Type(_, others) => others.iter().position(|ty| self.palette.elements.contains(ty)),
+            Variation::Size(_, others) => others.iter().position(|size| self.palette.sizes.contains(size)),
+        };
+        usual.filter(|_| self.choices.chance(50)).or_else(|| Some(self.choices.below(variation.choices())))
     }
 
     /// Copies the op at `path`, with the ops around it up to its function, and the symbols that they use.
@@ -113,22 +141,14 @@ impl Builder<'_> {
                 let ty = copying.donor.type_of(*value);
                 *value = *copying.values.entry(*value).or_insert_with(|| self.new_value(ty.clone(), None));
             }
-            for (_, attr) in op.properties.iter_mut().chain(&mut op.attributes) {
-                for (old, new) in copying.symbols.iter().filter(|(old, new)| **old != **new) {
-                    *attr = attr.rename_symbol(old, new);
+            // Nested symbols of the same name are renamed too, since references to them are.
+            for (old, new) in copying.symbols.iter().filter(|(old, new)| **old != **new) {
+                op.attrs_mut().for_each(|(_, attr)| *attr = attr.rename_symbol(old, new));
+                if symbol_name(op) == Some(old) {
+                    op.set_property("sym_name", Attr::from(format!("\"{new}\"")));
                 }
             }
         });
-        if let Some((_, new)) =
-            symbol_name(op).and_then(|name| copying.symbols.iter().find(|(old, _)| old == name))
-        {
-            let named = copy
-                .properties
-                .iter_mut()
-                .chain(&mut copy.attributes)
-                .filter(|(name, _)| &**name == "sym_name");
-            named.for_each(|(_, attr)| *attr = Attr::from(format!("\"{new}\"")));
-        }
         self.push(copy, None);
         Ok(())
     }

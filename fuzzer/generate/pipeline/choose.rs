@@ -100,11 +100,14 @@ fn anchors(anchor: &Anchor, root: &Op, builder: &mut Builder) -> Vec<String> {
         Anchor::Op(name) => name,
         Anchor::Interface => "func.func",
     };
+    // An op that is known only from examples is judged by its attributes.
+    let has = |op: &Op, wanted, sign| {
+        grammar.declaration(&op.name).map_or_else(|| op.attr(sign).is_some(), |op| op.has(wanted))
+    };
+    let is_isolated = |op: &Op| has(op, Trait::Isolated, "sym_name");
     let is_wanted = |op: &Op| {
         *op.name == *usual
-            || *anchor == Anchor::Interface
-                && grammar.has_trait(&op.name, Trait::Function)
-                && grammar.has_trait(&op.name, Trait::Isolated)
+            || *anchor == Anchor::Interface && has(op, Trait::Function, "function_type") && is_isolated(op)
     };
     let mut pending = vec![(root, Vec::new())];
     while let Some((holder, above)) = pending.pop() {
@@ -112,7 +115,7 @@ fn anchors(anchor: &Anchor, root: &Op, builder: &mut Builder) -> Vec<String> {
             let way = || [&above[..], &[op.name.to_string()]].concat();
             if is_wanted(op) {
                 found.push(way());
-            } else if grammar.has_trait(&op.name, Trait::Isolated) {
+            } else if is_isolated(op) {
                 pending.push((op, way()));
             }
         }
