@@ -79,6 +79,11 @@ impl Plan {
     pub(super) fn patient_limits(&self) -> Limits {
         Limits { time: self.limits.time.max(Limits::default().time), ..self.limits }
     }
+
+    /// The limits past which a small case counts as a hang.
+    pub(super) fn hang_limits(&self) -> Limits {
+        Limits { time: self.limits.time.saturating_mul(10).max(Duration::from_secs(5)), ..self.limits }
+    }
 }
 
 /// What is left to do when a node starts.

@@ -24,6 +24,8 @@ use super::search::mixer::Mixer;
 use super::search::scheduler::TournamentScheduler;
 use super::stages::backlog::Backlog;
 use super::stages::batch::Batches;
+use super::stages::findings::Findings;
+use super::stages::reduction::Reduction;
 use super::stages::upkeep::{self, Upkeep};
 use super::stages::{AsStage, Post};
 use super::stats::Activity;
@@ -64,6 +66,8 @@ pub fn work(
             backlog: Backlog::new(&post, seeds, &mut state),
             mixer: Mixer::new(setup)
         }),
+        AsStage(Reduction::new(&post, &mut state)?),
+        AsStage(Findings::new(&post)),
         AsStage(Upkeep::new(&post)),
     );
     notebook(&mut state).tally.spend(Activity::Starting, started);

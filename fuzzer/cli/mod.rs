@@ -6,6 +6,7 @@ mod export;
 mod generate;
 mod grammar;
 mod options;
+mod reduce;
 mod replay;
 mod report;
 mod run;
@@ -44,6 +45,8 @@ enum Command {
     Gen(generate::Args),
     /// Run cases, lit tests, bug reports or campaign folders, and give a verdict on each
     Replay(replay::Args),
+    /// Make a failing case small and ordinary, or all that a campaign found
+    Reduce(reduce::Args),
     /// Rank what a campaign found, and write its report.html
     Report(report::Args),
     /// Write a campaign's bugs and corpus as lit tests
@@ -70,6 +73,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Command::Run(args) => run::run(*args),
         Command::Gen(args) => generate::run(args),
         Command::Replay(args) => replay::run(args),
+        Command::Reduce(args) => reduce::run(args),
         Command::Report(args) => report::run(args),
         Command::Export(args) => export::run(args),
         Command::Grammar(command) => grammar::run(command),

@@ -101,11 +101,18 @@ pub fn is_chancy(kind: Kind) -> bool {
     matches!(kind, Kind::Signal | Kind::StackOverflow | Kind::Sanitizer)
 }
 
-fn flag_of(step: &Step) -> String {
-    let options: Vec<_> = step.options.iter().map(|(name, value)| format!("{name}={value}")).collect();
-    if options.is_empty() {
-        format!("--{}", step.pass)
+/// The flag that runs `step` just as a pipeline does.
+pub fn sure_flag(step: &Step) -> String {
+    if step.anchors.is_empty() {
+        flag_of(step)
     } else {
-        format!("--{}={}", step.pass, options.join(" "))
+        format!("--pass-pipeline={}", Pipeline { steps: vec![step.clone()] })
+    }
+}
+
+fn flag_of(step: &Step) -> String {
+    match step.options_text() {
+        options if options.is_empty() => format!("--{}", step.pass),
+        options => format!("--{}={options}", step.pass),
     }
 }

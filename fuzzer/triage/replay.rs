@@ -4,10 +4,10 @@ use std::fmt;
 
 use anyhow::Result;
 
-use super::Signature;
 use super::inputs::Input;
 use super::plain::Plain;
 use super::text::first_error;
+use super::{Signature, findings};
 use crate::target::{Limits, Outcome, Run, Runner, RunnerOptions, Target};
 
 /// Cases without a known crash share a process, this many at a time.
@@ -150,6 +150,11 @@ impl Replayer<'_> {
 
     fn alone(&self, input: &Input) -> Result<Verdict> {
         let expected = input.expected.as_ref();
+        if let Some(finding) = expected.filter(|expected| !expected.kind.is_crash())
+            && findings::persists(self.plain.target, &input.text, finding, self.plain.limits)?
+        {
+            return Ok(Verdict::StillFails(finding.clone()));
+        }
         Ok(Verdict::of(expected, &self.plain.run(&input.text)?))
     }
 

@@ -99,11 +99,11 @@ impl BugStore {
         Ok(folders::list(&self.dir)?.bugs)
     }
 
-    /// The bugs that the reducer has not finished with, those on valid input first.
+    /// The bugs that the reducer has not finished with: crashes first, and of them those on valid input.
     pub fn unreduced(&self) -> Result<Vec<Bug>> {
         let mut bugs = self.bugs()?;
         bugs.retain(|bug| !bug.reduced && !bug.gone);
-        bugs.sort_by_key(|bug| !bug.verifies);
+        bugs.sort_by_key(|bug| (!bug.signature.kind.is_crash(), !bug.verifies));
         Ok(bugs)
     }
 
@@ -214,14 +214,17 @@ impl BugStore {
         Ok(Recorded::New(Box::new(bug)))
     }
 
-    /// Replaces the evidence of a finding with smaller evidence, which the caller has confirmed.
+    /// Replaces the evidence of a finding with smaller evidence, if the caller has confirmed any.
     pub fn replace_finding(
         &self,
         target: &Target,
         bug: &Bug,
-        evidence: &Evidence,
+        evidence: Option<&Evidence>,
         finished: bool,
     ) -> Result<()> {
+        let Some(evidence) = evidence else {
+            return Writer::acquire(&self.dir)?.write(&Bug { reduced: finished, ..bug.clone() }, None);
+        };
         let bug = Bug { shape: Shape::of(&evidence.case_text), reduced: finished, ..bug.clone() };
         self.write_finding(&Writer::acquire(&self.dir)?, target, &bug, evidence)
     }
@@ -282,8 +285,9 @@ impl BugStore {
 
     fn write_finding(&self, writer: &Writer, target: &Target, bug: &Bug, evidence: &Evidence) -> Result<()> {
         let Evidence { case_text: repro, log, steps } = evidence;
+        let (program, _) = crate::ir::split_case(repro)?;
         let report =
-            issue::report(target, bug, &issue::command(target, steps), repro, &issue::log_excerpt(log));
+            issue::report(target, bug, &issue::command(target, steps), &program, &issue::log_excerpt(log));
         writer.write(bug, Some(&Contents { repro, log: &issue::capped(log), report: &report }))?;
         self.remember(bug);
         Ok(())

@@ -6,7 +6,6 @@ use libafl::HasMetadata;
 use serde::{Deserialize, Serialize};
 
 use super::State;
-use super::input::CaseInput;
 use crate::campaign::stats::Tally;
 use crate::generate::Experience;
 
@@ -60,9 +59,9 @@ pub struct Notebook {
     pub tally: Tally,
     #[serde(skip)]
     pub verdict: Verdict,
-    /// New corpus cases, waiting for their output to be read back.
+    /// Cases that may be findings, waiting to be checked.
     #[serde(skip)]
-    pub unchecked: VecDeque<std::sync::Arc<str>>,
+    pub suspects: crate::triage::findings::Suspects,
     /// Bugs that are waiting for this worker to reduce them.
     #[serde(skip)]
     pub unreduced: VecDeque<crate::triage::Signature>,

@@ -44,9 +44,11 @@ pub const WASTED_COST: f64 = 40.0;
 /// The most entries without blocks of their own that the corpus keeps.
 pub const MAX_EFFECT_ENTRIES: usize = 20_000;
 
-/// What reduction and findings may spend, as a share of the search's runs.
-pub const REDUCTION_SHARE: f64 = 0.08;
-pub const FINDINGS_SHARE: f64 = 0.03;
-/// What a process of its own costs, and a second of the target's time, in runs of a batch.
-pub const RUNS_PER_PROCESS: f64 = 40.0;
-pub const RUNS_PER_SECOND: f64 = 650.0;
+/// What reduction and each check for findings may spend, as a share of the search's runs.
+pub const REDUCTION_SHARE: f64 = 0.03;
+pub const INVALID_OUTPUT_SHARE: f64 = 0.007;
+pub const TEXT_SHARE: f64 = 0.012;
+pub const BYTECODE_SHARE: f64 = 0.008;
+pub const EXHAUSTION_SHARE: f64 = 0.013;
+/// The most runs that one bug's reduction takes during a campaign.
+pub const REDUCTION_RUNS: f64 = 600.0;

@@ -9,7 +9,7 @@ use libafl::fuzzer::{Evaluator, ExecuteInputResult, ExecutionProcessor, HasSched
 use libafl::state::HasExecutions;
 
 use super::backlog::Backlog;
-use super::{Post, Work};
+use super::{Post, Work, findings};
 use crate::campaign::cluster::link::Link;
 use crate::campaign::engine::executor::BatchExecutor;
 use crate::campaign::engine::input::CaseInput;
@@ -55,6 +55,9 @@ where
             self.mixer.learn(state, &input, &mut executor.observers, entry);
             let Some(run) = &executor.observers.0.run else { continue };
             let notebook = notebook(state);
+            if self.post.setup.plan.uses(Part::Findings) {
+                findings::watch(notebook, &input, run);
+            }
             let outcome = Count::from(&run.outcome);
             notebook.tally.add(Count::Runs, 1);
             notebook.tally.add(outcome, 1);

@@ -2,9 +2,11 @@
 
 pub mod backlog;
 pub mod batch;
+pub mod findings;
+pub mod reduction;
 pub mod upkeep;
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -16,11 +18,12 @@ use libafl::state::HasExecutions;
 
 use super::cluster::link::{Link, Seat};
 use super::engine::executor::BatchExecutor;
+use super::engine::objective::announce;
 use super::engine::{State, to_libafl};
-use super::plan::Setup;
+use super::plan::{Part, Setup};
 use super::store::folder::Folder;
-use crate::target::Runner;
 use crate::triage::BugStore;
+use crate::triage::lab::Lab;
 
 /// What a worker's stages have in common.
 pub struct Post<'a> {
@@ -32,7 +35,7 @@ pub struct Post<'a> {
     pub deadline: Option<Instant>,
     /// How many cases this worker is to run.
     pub runs: u64,
-    side_runner: Cell<Option<Runner>>,
+    lab: RefCell<Lab<'a>>,
 }
 
 impl<'a> Post<'a> {
@@ -47,7 +50,7 @@ impl<'a> Post<'a> {
             stop: super::plan::stop_flag()?,
             deadline,
             runs: runs.map_or(u64::MAX, share),
-            side_runner: Cell::new(None),
+            lab: Lab::new(&setup.target, setup.plan.hang_limits(), setup.plan.uses(Part::Fork)).into(),
         })
     }
 
@@ -59,13 +62,22 @@ impl<'a> Post<'a> {
         }
     }
 
-    /// Lends a runner without coverage, for cases that will not be saved: a block is reported once,
-    /// and must be reported for a case that the corpus can keep.
-    pub fn with_side_runner<T>(&self, work: impl FnOnce(&mut Runner) -> Result<T>) -> Result<T> {
-        let mut runner = self.side_runner.take().map_or_else(|| self.setup.runner(false), Ok)?;
-        let result = work(&mut runner);
-        self.side_runner.set(Some(runner));
-        result
+    /// Does side work at the cost of `allowance`, and saves the crashes that it stumbles on. It runs without
+    /// coverage: a block is reported once, and must be reported for a case that the corpus can keep.
+    pub fn in_lab<T>(
+        &self,
+        allowance: &mut Allowance,
+        state: &mut State,
+        work: impl FnOnce(&mut Lab) -> Result<T>,
+    ) -> Result<T> {
+        let mut lab = self.lab.borrow_mut();
+        let before = lab.spent();
+        let result = work(&mut lab)?;
+        allowance.spend(lab.spent() - before);
+        for (case_text, run) in lab.take_crashes() {
+            announce(state, &self.bugs.record(&self.setup.target, &case_text, &run, None)?);
+        }
+        Ok(result)
     }
 }
 

@@ -50,6 +50,14 @@ pub fn cause(log: &str) -> Option<Cause<'_>> {
     None
 }
 
+/// The `FILE:LINE` of the check that failed; empty if `log` names none.
+pub fn source_line(log: &str) -> &str {
+    static LINE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[^ /]+:[0-9]+[:!]").expect("a valid pattern"));
+    let checked = cause(log).filter(|cause| matches!(cause.kind, Kind::Assertion | Kind::Unreachable));
+    checked.and_then(|cause| LINE.find(cause.tail)).map_or("", |found| found.as_str())
+}
+
 /// glibc's and libstdc++'s `FILE:LINE: FUNCTION: Assertion 'CONDITION' failed.`
 fn assertion(line: &str) -> Option<(String, String)> {
     let (head, quoted) = line.strip_suffix("' failed.")?.split_once(": Assertion ")?;

@@ -106,6 +106,13 @@ fn read_bug(folder: &Path, name: &str, passes: &[PassInfo], loaded: &mut Loaded)
     Ok(())
 }
 
+/// Refuses a case whose passes, or those that a script in it names, would write files or start programs.
+pub fn check_safe(case_text: &str, passes: &[PassInfo]) -> Result<()> {
+    let (program, pipeline) = ir::split_case(case_text)?;
+    pipeline.check_safe(passes).context("its pipeline is refused")?;
+    ir::Pipeline::check_script_safe(&program, passes).context("its transform script is refused")
+}
+
 impl Loaded {
     /// How many were skipped for each cause, the commonest first, with an example.
     pub fn skips_by_cause(&self) -> Vec<(usize, &str, &Skipped)> {
@@ -135,8 +142,8 @@ impl Loaded {
         let case_text = || -> Result<String> {
             let (program, own) = lit::program_of(part).context("its reproducer cannot be read")?;
             let pipeline = if own.steps.is_empty() { &command.pipeline } else { &own };
-            pipeline.check_safe(passes).context("its pipeline is refused")?;
-            Ok(ir::join_case(&program, pipeline))
+            let text = ir::join_case(&program, pipeline);
+            check_safe(&text, passes).map(|()| text)
         };
         match case_text() {
             Ok(text) => {

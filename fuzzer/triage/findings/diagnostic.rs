@@ -1,0 +1,50 @@
+//! What a diagnostic says, without the particulars of the program that drew it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+const GIST_WORDS: usize = 10;
+
+/// The opening words of an error message, without the op that it names and what it quotes.
+pub fn gist(message: &str) -> String {
+    static PARTICULARS: LazyLock<Regex> = LazyLock::new(|| {
+        let op = r"^(?:custom op '[^']*'|'[^']*' op)";
+        let found = r"(?:,? but |,? got |: ).*";
+        Regex::new(&format!(r#"{op}|{found}|'[^']*'|"[^"]*"|`[^`]*`|\([^)]*\)"#)).expect("a valid pattern")
+    });
+    let message = PARTICULARS.replace_all(message, " ");
+    let words = message.split_whitespace().map(|word| word.trim_end_matches([',', ':', '.', ';']));
+    let is_plain = |word: &&str| {
+        !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_".contains(&byte))
+    };
+    words.filter(is_plain).take(GIST_WORDS).collect::<Vec<_>>().join(" ")
+}
+
+/// The first op that a line of IR or a message names.
+pub fn op_named(text: &str) -> Option<&str> {
+    static OP: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"^\s*(?:%[^=]*= *|custom op )?["']?([a-z][a-z_0-9]*\.[A-Za-z_0-9.]+)"#)
+            .expect("a valid pattern")
+    });
+    Some(OP.captures(text)?.get(1)?.as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn messages_differ_by_wording_alone() {
+        let message = "'a.b' op operand #0 must be index, but got 'tensor<2xf32>'";
+        assert_eq!(gist(message), "operand must be index");
+        assert_eq!(gist("'c.d' op operand #12 must be index, but got 'i1'"), gist(message));
+        assert_eq!(
+            gist("type of return operand 0 ('i1') is wrong in @f"),
+            "type of return operand is wrong in"
+        );
+        assert_eq!(op_named(message), Some("a.b"));
+        assert_eq!(op_named("  %0:2 = x.y.z %a : i1"), Some("x.y.z"));
+        assert_eq!(op_named("expected ':'"), None);
+    }
+}
