@@ -17,6 +17,8 @@ const DIALECT_WEIGHT: u32 = 10;
 #[derive(Debug)]
 pub struct RuleUse {
     pub dialect: usize,
+    /// Whether the target has its dialect, and ever accepts it.
+    pub is_usable: bool,
     /// How often the rule itself is run, rather than an accepted instance copied.
     pub trust: f64,
     pub instances: Vec<Example>,
@@ -66,9 +68,10 @@ impl Catalog {
             let texts = fit.map_or(&[][..], |fit| &fit.instances);
             let instances = texts.iter().map(|text| Example::new(text.clone(), Vec::new())).collect();
             let trust = if rejected > 0.0 { TOLERATED_REJECTIONS / rejected } else { 1.0 };
-            catalog.uses.push(RuleUse { dialect, trust, instances });
+            let is_usable = present[dialect] && rejected < 1.0;
+            catalog.uses.push(RuleUse { dialect, is_usable, trust, instances });
             match rule.body {
-                _ if !present[dialect] || rejected >= 1.0 => {}
+                _ if !is_usable => {}
                 Body::Offer { .. } if rejected > TOLERATED_OFFER_REJECTIONS => {}
                 Body::Offer { hook, .. } => catalog.offers[hook as usize].push(index),
                 _ => free_standing.extend(catalog.index(grammar, index, rule).then_some(index)),

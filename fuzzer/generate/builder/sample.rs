@@ -65,6 +65,15 @@ pub fn shaped(
     }))
 }
 
+/// Whether the pattern plainly asks for a type without a rank.
+fn is_unranked(pattern: &Pattern) -> bool {
+    match pattern.test() {
+        Test::Not(inner) => matches!(inner.test(), Test::Ranked),
+        Test::All(parts) => parts.iter().any(is_unranked),
+        _ => false,
+    }
+}
+
 /// The tests that one way through a pattern demands.
 #[derive(Default)]
 struct Demands<'p>(Vec<&'p Test>);
@@ -133,8 +142,13 @@ impl Builder<'_> {
         match pattern.test() {
             Test::All(parts) => parts.iter().for_each(|part| self.collect(part, classes, demands)),
             Test::OneOf(parts) => {
-                let chosen =
-                    self.choices.weighted(parts.iter().map(|part| u32::from(part.classes() & classes != 0)));
+                let unranked = if self.odd(Oddity::Unranked) { 200 } else { 1 };
+                let weigh = |part: &Pattern| match part.classes() & classes {
+                    0 => 0,
+                    _ if is_unranked(part) => unranked,
+                    _ => 50,
+                };
+                let chosen = self.choices.weighted(parts.iter().map(weigh));
                 chosen.into_iter().for_each(|at| self.collect(&parts[at], classes, demands));
             }
             test => demands.0.push(test),

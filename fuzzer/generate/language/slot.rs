@@ -17,6 +17,10 @@ impl<'a> Builder<'a> {
 
     pub(super) fn call_op(&mut self, build: &Build, env: &mut Env) -> Attempt<Val> {
         let declared = &self.grammar.declarations[build.op];
+        require(
+            declared.rules.iter().any(|&rule| self.catalog.uses[rule].is_usable),
+            "the target lacks the op",
+        )?;
         let outer = env.owner.replace(build.op);
         let given = build
             .slots
