@@ -55,7 +55,8 @@ impl Step {
         while !rest.is_empty() {
             let (option, after) =
                 rest.split_at(find_unnested(rest, char::is_whitespace).unwrap_or(rest.len()));
-            let (name, value) = option.split_once('=').unwrap_or((option, ""));
+            let (name, value) = find_unnested(option, |c| c == '=')
+                .map_or((option, ""), |at| (&option[..at], &option[at + 1..]));
             options.push((name.to_owned(), value.to_owned()));
             rest = after.trim_start();
         }

@@ -142,7 +142,8 @@ impl Printer<'_> {
     fn region(&mut self, region: &Region, depth: usize) -> fmt::Result {
         self.out.push_str("{\n");
         for (index, block) in region.blocks.iter().enumerate() {
-            if region.blocks.len() > 1 || !block.arguments.is_empty() || block.ops.is_empty() {
+            let loops = || block.ops.iter().any(|op| !op.successors.is_empty());
+            if region.blocks.len() > 1 || !block.arguments.is_empty() || block.ops.is_empty() || loops() {
                 self.indent(depth);
                 self.out.push_str("^bb");
                 write_number(&mut self.out, index as u64)?;

@@ -5,9 +5,9 @@ use super::symbol::{mentioned_symbols, symbol_name};
 use crate::generate::language::{Attempt, require};
 use crate::grammar::pattern::{Pattern, Test};
 use crate::grammar::{Example, Trait, Variation};
-use crate::ir::{Attr, Name, Op, OpPath, Program, Type, Value};
+use crate::ir::{Attr, DYNAMIC, Name, Op, OpPath, Program, Type, Value};
 use rustc_hash::FxHashMap;
-use std::mem::discriminant;
+use std::mem::{discriminant, take};
 
 /// A type of an example that may have this many other shapes is taken to allow any sizes.
 const ANY_SHAPE: usize = 3;
@@ -38,7 +38,9 @@ fn adaptation<'v>(variation: &'v Variation, wanted: &Type) -> Option<(&'v Type, 
         return Some((from, to.clone()));
     };
     let build = |ty: &Type| (discriminant(ty.kind()), ty.dims().map(<[i64]>::len));
-    let is_like = others.iter().chain([from]).any(|other| build(other) == build(wanted));
+    let is_dynamic = |ty: &Type| ty.dims().is_some_and(|dims| dims.contains(&DYNAMIC));
+    let is_like = others.iter().chain([from]).any(|other| build(other) == build(wanted))
+        && (!is_dynamic(wanted) || others.iter().any(is_dynamic));
     (is_like && others.len() >= ANY_SHAPE).then(|| (from, wanted.with_element(element.clone())))
 }
 
@@ -132,14 +134,19 @@ impl Builder<'_> {
                 }
             }
         }
+        // Even if one of its results has a stand-in already, the copy defines new values.
+        op.walk(&mut |op| {
+            for value in op.definitions() {
+                copying.values.insert(value, self.new_value(copying.donor.type_of(value).clone(), None));
+            }
+        });
         let mut copy = op.clone();
         copy.walk_mut(&mut |op: &mut Op| {
             let blocks = op.regions.iter_mut().flat_map(|region| &mut region.blocks);
             for value in
                 blocks.flat_map(|block| &mut block.arguments).chain(&mut op.operands).chain(&mut op.results)
             {
-                let ty = copying.donor.type_of(*value);
-                *value = *copying.values.entry(*value).or_insert_with(|| self.new_value(ty.clone(), None));
+                *value = copying.values[value];
             }
             // Nested symbols of the same name are renamed too, since references to them are.
             for (old, new) in copying.symbols.iter().filter(|(old, new)| **old != **new) {
@@ -163,7 +170,10 @@ impl Builder<'_> {
                     && copying.symbols.iter().all(|(old, _)| old != name)
             };
             if symbol_name(symbol).is_some_and(wanted) {
+                // The symbol may be the very function that the op is taken from.
+                let outer = (take(&mut copying.values), take(&mut copying.definers));
                 self.hoisted(|builder| builder.copy(symbol, copying, depth + 1))?;
+                (copying.values, copying.definers) = outer;
             }
         }
         Ok(())

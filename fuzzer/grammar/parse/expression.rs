@@ -101,7 +101,7 @@ impl<'a> Parser<'a, '_> {
         while let Some((operator, binds)) = self.operator(floor) {
             self.cursor.skip_lines();
             left = binary(operator, left, self.binding(binds)?);
-            if !left.is_constant() {
+            if !left.is_constant() || operator == Operator::Intersection {
                 self.deeper()?;
             }
         }
@@ -139,15 +139,15 @@ impl<'a> Parser<'a, '_> {
         while self.cursor.raw().starts_with(['[', '.']) {
             self.deeper()?;
             expr = match self.cursor.advance(1) {
-                "." => self
-                    .cursor
-                    .name()?
-                    .split('.')
-                    .fold(expr, |of, field| Expr::Field(Box::new(of), field.into())),
+                "." => self.cursor.name().and_then(|path| self.fields(expr, path.split('.')))?,
                 _ => self.scoped(true, |parser| parser.subscript(expr))?,
             };
         }
         Ok(expr)
+    }
+
+    pub(super) fn fields<'f>(&mut self, of: Expr, mut path: impl Iterator<Item = &'f str>) -> Result<Expr> {
+        path.try_fold(of, |of, field| self.deeper().map(|()| Expr::Field(Box::new(of), field.into())))
     }
 
     fn subscript(&mut self, list: Expr) -> Result<Expr> {

@@ -115,7 +115,7 @@ impl Parser<'_, '_> {
             return Ok(Expr::OpName(self.op_id(name)?));
         }
         if let Some(variable) = self.local(first).map(Expr::Local).or(self.slot(first).map(Expr::Slot)) {
-            return Ok(path.fold(variable, |of, field| Expr::Field(Box::new(of), field.into())));
+            return self.fields(variable, path);
         }
         Ok(match name {
             "absent" => Expr::Absent,
