@@ -1,20 +1,19 @@
 //! `grammar import`, with a real llvm-tblgen.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Output};
 
 use mlirfuzz::grammar::Grammar;
 
-/// An installed MLIR with its headers and TableGen tools.
-pub fn llvm_prefix() -> PathBuf {
-    std::env::var_os("LLVM_PREFIX").map_or("/usr/lib/llvm-22".into(), PathBuf::from)
-}
+use crate::common::optional;
 
-pub fn import(file: &Path, out: &Path) -> Output {
+/// `None` if there is no installed MLIR with its headers and TableGen tools.
+pub fn import(file: &Path, out: &Path) -> Option<Output> {
+    let prefix = optional("MLIRFUZZ_TEST_LLVM")?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_mlirfuzz"));
     command.args(["grammar", "import"]).arg(file).arg("--out").arg(out);
-    command.arg("-I").arg(llvm_prefix().join("include")).arg("--tblgen").arg(llvm_prefix().join("bin/llvm-tblgen"));
-    command.output().unwrap()
+    command.arg("-I").arg(prefix.join("include")).arg("--tblgen").arg(prefix.join("bin/llvm-tblgen"));
+    Some(command.output().unwrap())
 }
 
 const HEADER: &str = r#"
@@ -26,21 +25,22 @@ def D : Dialect { let name = "d"; let cppNamespace = "::d"; }
 "#;
 
 /// Imports the definitions, checks that the table loads, and gives its text.
-fn table_of(definitions: &str) -> String {
+fn table_of(definitions: &str) -> Option<String> {
     table_of_file(&format!("{HEADER}{definitions}"))
 }
 
-fn table_of_file(text: &str) -> String {
+fn table_of_file(text: &str) -> Option<String> {
     let dir = tempfile::tempdir().unwrap();
     std::fs::write(dir.path().join("D.td"), text).unwrap();
-    let output = import(&dir.path().join("D.td"), dir.path());
+    let output = import(&dir.path().join("D.td"), dir.path())?;
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     Grammar::load(&[dir.path().into()]).unwrap();
-    std::fs::read_to_string(dir.path().join("d.ops")).unwrap()
+    Some(std::fs::read_to_string(dir.path().join("d.ops")).unwrap())
 }
 
 #[track_caller]
-fn assert_lines(table: &str, wanted: &[&str]) {
+fn assert_lines(table: &Option<String>, wanted: &[&str]) {
+    let Some(table) = table else { return };
     for line in wanted {
         assert!(table.lines().any(|found| found.trim() == *line), "no `{line}` in:\n{table}");
     }
@@ -123,7 +123,8 @@ fn traits_are_found_through_lists_and_base_interfaces() {
           let results = (outs AnyType:$to);
         }"#,
     );
-    let wanted = ["traits symbol function single_block", "ends d.end", "traits pure terminator", "parent d.func"];
+    let wanted =
+        ["traits symbol function single_block", "ends d.end", "traits pure terminator", "parent d.func"];
     assert_lines(&table, &wanted);
     assert_lines(&table, &["to = element(from)", "same shape from mask"]);
 }
@@ -141,7 +142,7 @@ fn bad_files_get_one_message_and_leave_the_tables_alone() {
     let escaping = r#"def E : Dialect { let name = "../e"; } def E_AOp : Op<E, "a">;"#;
     for (text, cause) in [("def X : Missing;", "Missing"), ("", "no ops"), (escaping, "not a dialect name")] {
         std::fs::write(dir.path().join("D.td"), format!("{HEADER}{text}")).unwrap();
-        let output = import(&dir.path().join("D.td"), &dir.path().join("out"));
+        let Some(output) = import(&dir.path().join("D.td"), &dir.path().join("out")) else { return };
         let message = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.code(), Some(2));
         assert!(message.contains(cause) && message.lines().count() == 1, "{message}");

@@ -3,4 +3,8 @@
 mod campaign;
 mod common;
 mod generate;
+mod import;
+mod learn;
+mod own_dialect;
+mod parser;
 mod target;
