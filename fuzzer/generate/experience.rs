@@ -142,9 +142,6 @@ impl Experience {
     }
 
     pub(super) fn weigh_dialect(&self, name: &str, weight: u32) -> u32 {
-        if self.is_empty() {
-            return weight;
-        }
         // The tables' weights are opinions, and count for less than what is measured.
         ((weight as f32).sqrt() * self.merit(Subject::Dialect, name).powi(2) * 100.0).ceil() as u32
     }

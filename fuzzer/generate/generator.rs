@@ -108,12 +108,18 @@ impl Generator {
     }
 
     fn build(&self, builder: &mut Builder, size: usize, invalid_share: f64) -> Candidate {
-        let weights = self.catalog.dialect_weights.iter().zip(&self.grammar.dialects);
-        let weights: Vec<u32> = weights
-            .map(|(&weight, dialect)| builder.experience.weigh_dialect(&dialect.name, weight))
-            .collect();
-        builder.swarm = Swarm::draw(&self.catalog, &weights, &mut builder.choices);
+        let Builder { experience, choices, .. } = builder;
+        builder.swarm = if experience.is_empty() {
+            Swarm::draw_blindly(&self.catalog, choices)
+        } else {
+            let weights = self.catalog.dialect_weights.iter().zip(&self.grammar.dialects);
+            let weights = weights.map(|(&weight, dialect)| experience.weigh_dialect(&dialect.name, weight));
+            Swarm::draw(&self.catalog, &Vec::from_iter(weights), choices)
+        };
         let ops = builder.choices.between(size.div_ceil(3) as i64, (size * 5 / 3) as i64) as usize;
+        // Real programs seldom hold casts, so a search that has learned what pays mostly does without.
+        builder.palette.has_casts =
+            builder.choices.chance(if builder.experience.is_empty() { 75 } else { 5 });
         builder.allow(ops);
         builder.breaks_at = builder.choices.happens(invalid_share).then(|| builder.choices.below(ops));
         let (program, ()) = builder.module(|builder| {

@@ -68,7 +68,7 @@ fn use_rule(builder: &mut Builder, rule: usize) -> Attempt<()> {
         Hook::Layout => shaped(class::MEMREF, sizes, element, builder.spell(None, &offered)?, None)?,
         Hook::Space => shaped(class::MEMREF, sizes, element, None, builder.spell(None, &offered)?)?,
         Hook::Tag => {
-            builder.out_of_nothing(element);
+            builder.cast(Vec::new(), element);
             builder.tag_last_op(&offered);
             return Ok(());
         }

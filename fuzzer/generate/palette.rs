@@ -56,6 +56,8 @@ pub struct Palette {
     pub containers: Classes,
     /// How often, in a hundred, a missing value becomes an argument of the function.
     pub argument_share: usize,
+    /// Whether a value that does not fit another dialect's op is cast for it.
+    pub has_casts: bool,
     rates: [usize; SHARES.len()],
 }
 
@@ -78,6 +80,7 @@ impl Palette {
                 .collect(),
             containers: choices.of([0, class::VECTOR, class::TENSOR, class::MEMREF, class::SHAPED]),
             argument_share: choices.of([85, 55, 25]),
+            has_casts: false,
             rates,
         }
     }

@@ -245,6 +245,7 @@ impl<'a> Builder<'a> {
             let declared = &self.grammar.declarations[owner];
             Some((self.catalog.uses[*declared.rules.first()?].dialect, declared.settings.holds?))
         });
+        let inherited = self.frames.last().and_then(|outer| outer.pool).filter(|_| !isolated);
         let confinement = holding.or_else(|| self.frames.last()?.confinement);
         self.preferred = None;
         self.frames.push(Frame {
@@ -256,12 +257,7 @@ impl<'a> Builder<'a> {
                 .any(|&t| self.op_has(owner, t))
                 && (self.op_has(owner, Trait::Function) || self.ends_freely(owner)),
             blocks: vec![Block { arguments, ops: Vec::new() }],
-            pool: self
-                .frames
-                .last()
-                .and_then(|outer| outer.pool)
-                .filter(|_| !isolated)
-                .or(confinement.map(|held| held.1)),
+            pool: holding.map(|held| held.1).or(inherited).or(confinement.map(|held| held.1)),
             confinement,
             ..Frame::default()
         });

@@ -9,6 +9,8 @@ use crate::ir::{Attr, Name, Value};
 
 /// Below this many nested `ops()`, regions get no ops of their own choosing.
 const MAX_FILLING: usize = 4;
+/// How often, in a hundred, a result goes to an op of another of the program's dialects.
+const CROSSING_SHARE: usize = 70;
 const MAX_GOALS: usize = 3;
 
 impl Builder<'_> {
@@ -51,12 +53,20 @@ impl Builder<'_> {
 
     pub fn add_random_op(&mut self) -> Attempt<()> {
         let wanted = self.preferred.or_else(|| self.unused().next()).filter(|_| self.choices.chance(70));
-        let mut rule = self.draw_rule().ok_or("no rule can be drawn")?;
-        for _ in 0..5 {
+        let source =
+            wanted.and_then(|value| self.dialect_of(value)).filter(|_| self.choices.chance(CROSSING_SHARE));
+        let mut dialect = self.choices.pick_weighted(&self.swarm.members);
+        for _ in 0..3 {
+            if dialect == source {
+                dialect = self.choices.pick_weighted(&self.swarm.members);
+            }
+        }
+        let mut rule = self.draw_rule(dialect).ok_or("no rule can be drawn")?;
+        for _ in 0..4 {
             if wanted.is_none_or(|value| self.may_take(rule, value)) && self.may_stand_here(rule) {
                 break;
             }
-            rule = self.draw_rule().unwrap_or(rule);
+            rule = self.draw_rule(dialect).unwrap_or(rule);
         }
         let keeps = self.experience.keeps(Subject::Rule, &self.grammar.rules()[rule].op);
         require(self.may_stand_here(rule) && self.choices.happens(keeps), "the rule is not for here")?;
@@ -91,7 +101,7 @@ impl Builder<'_> {
         }
     }
 
-    fn draw_rule(&mut self) -> Option<usize> {
+    fn draw_rule(&mut self, dialect: Option<usize>) -> Option<usize> {
         let (catalog, owner) = (self.catalog, self.frame().owner);
         if let Some(pool) = self.frame().pool {
             return catalog.pools[pool].draw(&mut self.choices);
@@ -106,8 +116,7 @@ impl Builder<'_> {
         if !self.drawn.is_empty() && self.choices.chance(12) {
             return self.choices.pick(&self.drawn).copied();
         }
-        let dialect = self.choices.pick_weighted(&self.swarm.members)?;
-        catalog.by_dialect[dialect].draw(&mut self.choices)
+        catalog.by_dialect[dialect?].draw(&mut self.choices)
     }
 
     /// Whether the declaration lets the rule's op take `value`.

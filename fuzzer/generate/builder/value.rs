@@ -28,6 +28,11 @@ impl Builder<'_> {
         self.facts[value.0 as usize].1
     }
 
+    /// The dialect of the op that defines the value.
+    pub fn dialect_of(&self, value: Value) -> Option<usize> {
+        Some(self.catalog.uses[*self.grammar.declarations[self.definer(value)?].rules.first()?].dialect)
+    }
+
     fn taken(&mut self, value: Value) -> Value {
         self.facts[value.0 as usize].0 = true;
         value
@@ -70,8 +75,18 @@ impl Builder<'_> {
         }
         match self.choices.chance(REUSE_SHARE).then(|| self.pick_visible(pattern)).flatten() {
             Some(value) => Ok(value),
-            None => self.make(pattern),
+            None => self.bridged(pattern).map_or_else(|| self.make(pattern), Ok),
         }
+    }
+
+    /// A cast of what another of the program's dialects gave, as a lowering that is half done leaves behind.
+    fn bridged(&mut self, pattern: &Pattern) -> Option<Value> {
+        let consumer = self.consumer.filter(|_| self.making == 0 && self.palette.has_casts)?;
+        let is_foreign = |dialect| dialect != consumer && self.swarm.has(dialect);
+        let source = self.unused().find(|&value| self.dialect_of(value).is_some_and(is_foreign))?;
+        let ty = self.sample(pattern).ok().filter(|_| self.frame().confinement.is_none())?;
+        let cast = self.cast(vec![source], ty);
+        Some(self.taken(cast))
     }
 
     /// A value defined at the top of the enclosing affine scope, and so the same all through it.
@@ -102,7 +117,7 @@ impl Builder<'_> {
         self.making += 1;
         let made = self.make_by_tables(&ty, pattern).or_else(|| self.add_argument(&ty));
         self.making -= 1;
-        let value = made.unwrap_or_else(|| self.out_of_nothing(ty));
+        let value = made.unwrap_or_else(|| self.cast(Vec::new(), ty));
         Ok(self.taken(value))
     }
 
@@ -149,10 +164,13 @@ impl Builder<'_> {
             .ok_or("another type came out")?)
     }
 
-    /// The last resort: every type can come from a cast of nothing.
-    pub fn out_of_nothing(&mut self, ty: Type) -> Value {
+    /// Every type can come from a cast, even of nothing.
+    pub fn cast(&mut self, operands: Vec<Value>, ty: Type) -> Value {
         let value = self.new_value(ty, None);
-        self.push(Op { results: vec![value], ..Op::new("builtin.unrealized_conversion_cast") }, None);
+        self.push(
+            Op { operands, results: vec![value], ..Op::new("builtin.unrealized_conversion_cast") },
+            None,
+        );
         value
     }
 
