@@ -4,6 +4,6 @@ use super::Mutation;
 use crate::generate::language::Attempt;
 
 pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
-    let path = mutation.choose_loose_op(1)?;
-    mutation.remove(path)
+    let mut path = mutation.choose_loose_op(1)?;
+    mutation.remove(&mut path)
 }

@@ -18,7 +18,7 @@ pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
             }
         })
     })?;
-    mutation.remove(path.clone())?;
+    mutation.remove(&mut path)?;
     if path.position().op < mutation.case.program.block(&path).ops.len() {
         mutation.use_results_before(&path);
     }

@@ -97,18 +97,18 @@ impl Mutation<'_> {
         }
     }
 
-    /// Removes the op at `path`. Its users get other values of the same types.
-    pub(super) fn remove(&mut self, mut path: OpPath) -> Attempt<()> {
+    /// Removes the op at `path`, which then tells where it was. Its users get other values of the same types.
+    pub(super) fn remove(&mut self, path: &mut OpPath) -> Attempt<()> {
         let (program, uses) = (&self.case.program, self.case.program.use_counts());
         let used: Vec<Value> =
-            program.op(&path).results.iter().copied().filter(|result| uses[result.index()] > 0).collect();
-        let stand_ins = self.before(&mut path, |builder| {
+            program.op(path).results.iter().copied().filter(|result| uses[result.index()] > 0).collect();
+        let stand_ins = self.before(path, |builder| {
             used.iter()
                 .map(|&result| builder.value_for(&builder.pattern_of_value(result)))
                 .collect::<Attempt<Vec<_>>>()
         })?;
         used.into_iter().zip(stand_ins).for_each(|(old, new)| self.case.program.replace_uses(old, new));
-        self.case.program.block_mut(&path).ops.remove(path.position().op);
+        self.case.program.block_mut(path).ops.remove(path.position().op);
         Ok(())
     }
 }
