@@ -2,22 +2,33 @@
 //!
 //! It counts cases and never looks at a clock, so that a seed repeats a campaign. The constants are guesses.
 
-use super::Candidate;
 use super::effects::changed_ops;
+use super::{Candidate, Way};
 use crate::ir::{Name, Program};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-/// What a case earns, and what it costs beyond the 1 of any run.
-const GAIN_OF_BUG: f32 = 12.0;
+/// What a case earns, and what it costs beyond its run, which is about 1.
+const GAIN_OF_BUG: f32 = 25.0;
 const GAIN_OF_BLOCKS: f32 = 1.0;
 const COST_OF_KNOWN_BUG: f32 = 2.0;
 const COST_OF_WASTE: f32 = 80.0;
 /// What once paid soon runs dry, so all scores are halved after this many cases.
 const HALF_LIFE: u64 = 30_000;
 /// Everything starts as if it had earned this much at the usual rate.
-const PRIOR_GAIN: f32 = 8.0;
+const PRIOR_GAIN: f32 = 25.0;
+/// Each way's share of the cases while all pay alike.
+const WAYS: [(Way, f32); 6] = [
+    (Way::Seed, 0.1),
+    (Way::Small, 0.15),
+    (Way::Fresh, 0.25),
+    (Way::NearValid, 0.1),
+    (Way::Mutant, 0.28),
+    (Way::Continuation, 0.12),
+];
+/// No way falls far below this share, so that it is noticed when it starts to pay.
+const LEAST_SHARE: f32 = 0.03;
 /// Nothing is ever given up, nor takes over.
 const MERITS: (f32, f32) = (0.08, 4.0);
 
@@ -47,7 +58,7 @@ struct Score {
 }
 
 impl Score {
-    fn add(&mut self, lesson: &Lesson) {
+    fn add(&mut self, lesson: &Lesson, cost_of_run: f32) {
         let worth = |happened: bool, worth: f32| if happened { worth } else { 0.0 };
         self.runs += 1;
         self.verified += u64::from(lesson.verified);
@@ -57,7 +68,7 @@ impl Score {
         self.wasted += u64::from(lesson.wasted);
         self.recent_gain += worth(lesson.new_bug, GAIN_OF_BUG) + worth(lesson.new_blocks > 0, GAIN_OF_BLOCKS);
         self.recent_cost +=
-            1.0 + worth(lesson.known_bug, COST_OF_KNOWN_BUG) + worth(lesson.wasted, COST_OF_WASTE);
+            cost_of_run + worth(lesson.known_bug, COST_OF_KNOWN_BUG) + worth(lesson.wasted, COST_OF_WASTE);
     }
 
     fn fade(&mut self) {
@@ -72,10 +83,11 @@ pub(super) enum Subject {
     Dialect,
     Rule,
     Pass,
-    Maker,
+    Mutator,
+    Way,
 }
 
-const SUBJECTS: [&str; 4] = ["dialects", "rules", "passes", "mutators"];
+const SUBJECTS: [&str; 5] = ["dialects", "rules", "passes", "mutators", "ways"];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Experience {
@@ -87,12 +99,16 @@ pub struct Experience {
 
 impl Experience {
     pub fn record(&mut self, Candidate { case, origin }: &Candidate, lesson: &Lesson) {
-        self.overall.add(lesson);
-        origin.dialects.iter().for_each(|name| self.score(Subject::Dialect, name).add(lesson));
-        origin.rules.iter().for_each(|name| self.score(Subject::Rule, name).add(lesson));
-        origin.makers.iter().for_each(|name| self.score(Subject::Maker, name).add(lesson));
+        // A stand-in for its time, which a seed would not repeat.
+        let passes = if lesson.verified { case.pipeline.steps.len() } else { 0 };
+        let cost = 0.3 + (case.program.op_count() * (passes + 4)) as f32 / 250.0 + passes as f32 / 15.0;
+        self.overall.add(lesson, cost);
+        self.score(Subject::Way, origin.way.name()).add(lesson, cost);
+        origin.dialects.iter().for_each(|name| self.score(Subject::Dialect, name).add(lesson, cost));
+        origin.rules.iter().for_each(|name| self.score(Subject::Rule, name).add(lesson, cost));
+        origin.mutators.iter().for_each(|name| self.score(Subject::Mutator, name).add(lesson, cost));
         let steps = if lesson.verified { &case.pipeline.steps[..] } else { &[] };
-        steps.iter().for_each(|step| self.score(Subject::Pass, &step.pass).add(lesson));
+        steps.iter().for_each(|step| self.score(Subject::Pass, &step.pass).add(lesson, cost));
         if let ([only], Some(output)) = (steps, lesson.output) {
             for op in changed_ops(&case.program, output) {
                 let actors = self.actors.entry(op.name.clone()).or_default();
@@ -122,6 +138,12 @@ impl Experience {
             summary[subject] = serde_json::json!(BTreeMap::from_iter(scores));
         }
         summary
+    }
+
+    /// The share of all cases that should be made in this way.
+    pub fn share(&self, way: Way) -> f64 {
+        let weights = WAYS.map(|(way, usual)| usual * self.merit(Subject::Way, way.name()).powi(3));
+        f64::from((weights[way as usize] / weights.iter().sum::<f32>()).max(LEAST_SHARE))
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -2,12 +2,12 @@
 
 use super::builder::Builder;
 use super::catalog::Catalog;
-use super::choices::bytes_of;
+use super::choices::{Choices, bytes_of};
 use super::language::Val;
 use super::mutators::Mutation;
 use super::pipeline::Passes;
 use super::swarm::Swarm;
-use super::{Candidate, Experience, Origin, Settings, TargetFacts};
+use super::{Candidate, Experience, Origin, Settings, TargetFacts, Way};
 use crate::grammar::{Grammar, Hook};
 use crate::ir::{Case, Program};
 use anyhow::Result;
@@ -16,10 +16,6 @@ use std::sync::Arc;
 
 /// Random bytes for each op asked for. Choices past the last byte are all the plainest.
 const BYTES_PER_OP: usize = 1500;
-/// One in this many fresh cases of a campaign is exactly that of its seed.
-const PURE_ONE_IN: u64 = 5;
-/// The share of a campaign's other fresh cases that are one broken op, as a multiple of the invalid share.
-const BROKEN_PER_INVALID: f64 = 2.0;
 
 pub struct Generator {
     pub(super) grammar: Arc<Grammar>,
@@ -53,22 +49,24 @@ impl Generator {
         self.case(&mut Unstructured::new(&self.bytes(seed)))
     }
 
-    /// A new case that leans toward what has paid so far.
+    /// A new case, made in one of the ways that have paid so far.
     pub fn fresh(&self, seed: u64, experience: &Experience) -> Candidate {
         let (bytes, nothing) = (self.bytes(seed), Experience::default());
         let Settings { size, invalid_share, .. } = self.settings;
-        let is_pure = experience.is_empty() || seed.is_multiple_of(PURE_ONE_IN);
-        let mut builder = self.builder(if is_pure { &nothing } else { experience }, &bytes);
-        let is_broken = !is_pure && builder.choices.happens(invalid_share * BROKEN_PER_INVALID);
-        let (maker, size, invalid_share) = match (is_pure, is_broken) {
-            (true, _) => ("seed", size, invalid_share),
-            (_, true) => ("near_valid", 1, 1.0),
-            _ => ("fresh", size, invalid_share),
+        let may_break = |way: Way| way != Way::NearValid || invalid_share > 0.0;
+        let weights =
+            Way::FRESH.map(|way| (way, u32::from(may_break(way)) * (experience.share(way) * 1000.0) as u32));
+        let way = Choices::new(&bytes[bytes.len() - 8..])
+            .pick_weighted(&weights)
+            .filter(|_| !experience.is_empty());
+        let way = way.unwrap_or(Way::Seed);
+        let mut builder = self.builder(if way == Way::Seed { &nothing } else { experience }, &bytes);
+        let Candidate { case, origin } = match way {
+            Way::NearValid => self.build(&mut builder, 1, 1.0),
+            Way::Small => self.build(&mut builder, size.div_ceil(3), invalid_share),
+            _ => self.build(&mut builder, size, invalid_share),
         };
-        let mut candidate = self.build(&mut builder, size, invalid_share);
-        candidate.origin.seed = is_pure.then_some(seed);
-        candidate.origin.makers.push(maker);
-        candidate
+        Candidate { case, origin: Origin { way, seed: (way == Way::Seed).then_some(seed), ..origin } }
     }
 
     /// Changes `parent` in a few ways, perhaps with parts of `donor`. `None` if no mutator applied.
@@ -88,10 +86,7 @@ impl Generator {
     pub fn continue_from(&self, program: Program, seed: u64, experience: &Experience) -> Candidate {
         let bytes = bytes_of(seed, BYTES_PER_OP);
         let pipeline = self.passes.choose(&program, &mut self.builder(experience, &bytes));
-        Candidate {
-            case: Case { program, pipeline },
-            origin: Origin { makers: vec!["continue"], ..Origin::default() },
-        }
+        Candidate { case: Case { program, pipeline }, origin: Origin::of(Way::Continuation) }
     }
 
     /// Whether the settings let a case run this pass.
@@ -119,7 +114,7 @@ impl Generator {
         let ops = builder.choices.between(size.div_ceil(3) as i64, (size * 5 / 3) as i64) as usize;
         // Real programs seldom hold casts, so a search that has learned what pays mostly does without.
         builder.palette.has_casts =
-            builder.choices.chance(if builder.experience.is_empty() { 75 } else { 5 });
+            builder.choices.chance(if builder.experience.is_empty() { 85 } else { 5 });
         builder.allow(ops);
         builder.breaks_at = builder.choices.happens(invalid_share).then(|| builder.choices.below(ops));
         let (program, ()) = builder.module(|builder| {
@@ -136,7 +131,8 @@ impl Generator {
         let pipeline = self.passes.choose(&program, builder);
         let dialects =
             builder.swarm.members.iter().map(|member| self.grammar.dialects[member.0].name.clone());
-        let origin = Origin { dialects: dialects.collect(), rules: builder.drawn_ops(), ..Origin::default() };
+        let origin =
+            Origin { dialects: dialects.collect(), rules: builder.drawn_ops(), ..Origin::of(Way::Fresh) };
         Candidate { case: Case { program, pipeline }, origin }
     }
 }

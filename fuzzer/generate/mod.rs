@@ -79,13 +79,41 @@ pub struct Candidate {
     pub origin: Origin,
 }
 
-#[derive(Clone, Debug, Default)]
+/// A way to come by a case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    /// Exactly the case of a seed.
+    Seed,
+    /// A new program that leans toward what has paid: of a few ops, of the usual size, or of one broken op.
+    Small,
+    Fresh,
+    NearValid,
+    Mutant,
+    /// A further pipeline for a given program.
+    Continuation,
+}
+
+impl Way {
+    const FRESH: [Way; 4] = [Way::Seed, Way::Small, Way::Fresh, Way::NearValid];
+
+    fn name(self) -> &'static str {
+        ["seed", "small", "fresh", "near_valid", "mutant", "continuation"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Origin {
-    /// What [`Generator::case_from_seed`] makes this case from, unless experience or a parent had a part in it.
+    pub way: Way,
+    /// For [`Way::Seed`], what [`Generator::case_from_seed`] makes this case from.
     pub seed: Option<u64>,
-    /// How it was made: afresh, by continuing an output, or by these mutators.
-    pub makers: Vec<&'static str>,
+    pub mutators: Vec<&'static str>,
     /// The dialects chosen for it, and the ops of the rules drawn for it.
     pub dialects: Vec<Name>,
     pub rules: Vec<Name>,
+}
+
+impl Origin {
+    fn of(way: Way) -> Self {
+        Self { way, seed: None, mutators: Vec::new(), dialects: Vec::new(), rules: Vec::new() }
+    }
 }

@@ -23,7 +23,7 @@ impl Swarm {
         let weights = &catalog.dialect_weights;
         let greatest = weights.iter().max();
         let central = weights.iter().map(|weight| u32::from(Some(weight) == greatest)).collect();
-        let members = distinct(Vec::new(), choices.of([0, 2, 2, 2, 3, 3, 3, 3]), central, choices);
+        let members = distinct(Vec::new(), choices.of([0, 2, 2, 2, 3, 3, 3, 3, 3, 3]), central, choices);
         let wide = weights.iter().zip(&catalog.by_dialect).map(|(&weight, rules)| match weight {
             0 => 0,
             _ if Some(&weight) == greatest && !members.is_empty() => 0,

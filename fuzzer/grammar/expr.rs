@@ -141,7 +141,7 @@ impl Expr {
         match self {
             Self::Pattern(pattern) => Some(pattern.clone()),
             Self::Type(ty) => Some(Test::Exact(ty.clone()).into()),
-            Self::Text(text) => Type::parse(text).ok().map(|ty| Test::Exact(ty).into()),
+            Self::Text(text) => Type::spelled(text).map(|ty| Test::Exact(ty).into()),
             _ => None,
         }
     }

@@ -46,7 +46,7 @@ impl Attr {
 
     /// The type that a type attribute holds.
     pub fn as_type(&self) -> Option<Type> {
-        Type::parse(&self.0).ok()
+        Type::spelled(&self.0)
     }
 
     /// What is between the quotes of a string attribute, escapes and all.

@@ -100,7 +100,7 @@ fn every_mutator_makes_sound_programs_that_often_verify() {
     for (seed, pair) in (0..8000).zip(parents.windows(2).cycle()) {
         let Some(mutant) = usual().mutate(&pair[0], &pair[1], seed, &nothing) else { continue };
         mutant.case.program.validate().unwrap();
-        if let [only] = mutant.origin.makers[..] {
+        if let [only] = mutant.origin.mutators[..] {
             by_mutator.entry(only).or_default().push(mutant.case);
         }
     }

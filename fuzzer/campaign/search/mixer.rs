@@ -15,7 +15,7 @@ use crate::campaign::engine::input::{CaseInput, Source};
 use crate::campaign::engine::knowledge::notebook;
 use crate::campaign::engine::observers::Observers;
 use crate::campaign::plan::{Part, Setup};
-use crate::generate::{Candidate, Experience, Generator, Lesson};
+use crate::generate::{Candidate, Experience, Generator, Lesson, Way};
 use crate::ir::{Case, Program};
 use crate::target::Outcome;
 
@@ -47,17 +47,21 @@ impl<'a> Mixer<'a> {
         state: &mut State,
     ) -> Result<Vec<CaseInput>> {
         let mut batch = Vec::with_capacity(size);
+        let experience = &notebook(state).knowledge.experience;
+        let [mutants, continuations] =
+            [Way::Mutant, Way::Continuation].map(|way| size as f64 * experience.share(way));
         if self.setup.plan.uses(Part::Mutation) {
-            let mutants = (size as f64 * MUTANT_SHARE).min(state.corpus().count() as f64 * MUTANTS_PER_ENTRY);
-            for _ in 0..mutants as usize / MUTANTS_PER_PARENT {
+            let mutants = mutants.min(state.corpus().count() as f64 * MUTANTS_PER_ENTRY);
+            for _ in 0..(mutants as usize).div_ceil(MUTANTS_PER_PARENT) {
                 let parent = scheduler.next(state)?;
                 self.add_mutants(parent, state, &mut batch)?;
             }
         }
-        for _ in 0..(size as f64 * CONTINUATION_SHARE) as usize {
+        for _ in 0..continuations as usize {
             batch.extend(self.continuation(state));
         }
         batch.retain(|input| input.text.len() <= MAX_CASE_BYTES);
+        batch.truncate(size);
         for _ in batch.len()..size {
             batch.extend(self.make(state, None, |generator, seed, known| Some(generator.fresh(seed, known))));
         }

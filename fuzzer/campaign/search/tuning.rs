@@ -3,16 +3,12 @@
 /// The cases that the target is given at once.
 pub const BATCH: usize = 100;
 
-/// The most of a batch that mutants take. Fresh cases fill what mutants and continuations leave.
-pub const MUTANT_SHARE: f64 = 0.5;
-/// The most of a batch that continuations of printed outputs take.
-pub const CONTINUATION_SHARE: f64 = 0.2;
 /// A parent is read and parsed once for this many mutants.
 pub const MUTANTS_PER_PARENT: usize = 4;
 /// A small corpus is not worth a full share of mutants: each batch makes at most this many per entry.
 pub const MUTANTS_PER_ENTRY: f64 = 0.25;
 /// A larger mutant or continuation is not run.
-pub const MAX_CASE_BYTES: usize = 24 << 10;
+pub const MAX_CASE_BYTES: usize = 16 << 10;
 
 /// The printed outputs that wait to be continued.
 pub const WAITING_OUTPUTS: usize = 256;
@@ -42,7 +38,7 @@ pub const KNOWN_BUG_COST: f64 = 6.0;
 pub const WASTED_COST: f64 = 40.0;
 
 /// The most entries without blocks of their own that the corpus keeps.
-pub const MAX_EFFECT_ENTRIES: usize = 20_000;
+pub const MAX_EFFECT_ENTRIES: usize = 8_000;
 
 /// What reduction and each check for findings may spend, as a share of the search's runs.
 pub const REDUCTION_SHARE: f64 = 0.03;

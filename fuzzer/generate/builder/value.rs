@@ -73,17 +73,24 @@ impl Builder<'_> {
         if let Some(value) = self.preferred.take_if(|value| pattern.matches(self.program.type_of(*value))) {
             return Ok(self.taken(value));
         }
+        if let Some(cast) = self.preferred.and_then(|preferred| self.bridged(preferred, pattern)) {
+            self.preferred = None;
+            return Ok(cast);
+        }
         match self.choices.chance(REUSE_SHARE).then(|| self.pick_visible(pattern)).flatten() {
             Some(value) => Ok(value),
-            None => self.bridged(pattern).map_or_else(|| self.make(pattern), Ok),
+            None => {
+                let unused: Vec<Value> = self.unused().take(4).collect();
+                let cast = unused.into_iter().find_map(|source| self.bridged(source, pattern));
+                cast.map_or_else(|| self.make(pattern), Ok)
+            }
         }
     }
 
     /// A cast of what another of the program's dialects gave, as a lowering that is half done leaves behind.
-    fn bridged(&mut self, pattern: &Pattern) -> Option<Value> {
+    fn bridged(&mut self, source: Value, pattern: &Pattern) -> Option<Value> {
         let consumer = self.consumer.filter(|_| self.making == 0 && self.palette.has_casts)?;
-        let is_foreign = |dialect| dialect != consumer && self.swarm.has(dialect);
-        let source = self.unused().find(|&value| self.dialect_of(value).is_some_and(is_foreign))?;
+        self.dialect_of(source).filter(|&dialect| dialect != consumer && self.swarm.has(dialect))?;
         let ty = self.sample(pattern).ok().filter(|_| self.frame().confinement.is_none())?;
         let cast = self.cast(vec![source], ty);
         Some(self.taken(cast))

@@ -156,11 +156,13 @@ impl Val {
         match (number.parse(), text) {
             (Ok(number), _) => Self::Int(number),
             (_, "?") => Self::Int(DYNAMIC),
-            _ => match (Type::parse(text), text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'))) {
-                (Ok(ty), _) => Self::Type(ty),
-                (_, Some(inner)) => Self::from_list(inner),
-                _ => Self::Text(text.into()),
-            },
+            _ => {
+                match (Type::spelled(text), text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'))) {
+                    (Some(ty), _) => Self::Type(ty),
+                    (_, Some(inner)) => Self::from_list(inner),
+                    _ => Self::Text(text.into()),
+                }
+            }
         }
     }
 
@@ -191,7 +193,7 @@ impl Builder<'_> {
     pub fn type_of(&mut self, val: &Val) -> Attempt<Type> {
         match val {
             Val::Type(ty) => Ok(ty.clone()),
-            Val::Text(text) => Type::parse(text).map_err(|_| "the text is no type".into()),
+            Val::Text(text) => Type::spelled(text).ok_or("the text is no type".into()),
             Val::Pattern(pattern) => self.sample(pattern),
             _ => Ok(self.program.type_of(val.value().ok_or("a type or value is needed")?).clone()),
         }

@@ -23,7 +23,7 @@ use super::builder::Builder;
 use super::experience::Subject;
 use super::language::Attempt;
 use super::pipeline::Passes;
-use super::{Candidate, Origin};
+use super::{Candidate, Origin, Way};
 use crate::ir::Case;
 
 type Mutator = fn(&mut Mutation) -> Attempt<()>;
@@ -70,21 +70,26 @@ impl<'a> Mutation<'a> {
         Self { builder, passes, case, donor, may_break }
     }
 
+    /// Tries a mutator that often finds no change to make, and changes nothing then.
+    fn first_of(&mut self, tries: usize, mutator: Mutator) -> Attempt<()> {
+        (1..tries).fold(mutator(self), |outcome, _| outcome.or_else(|_| mutator(self)))
+    }
+
     pub fn run(mut self) -> Option<Candidate> {
         let experience = self.builder.experience;
-        let weights =
-            MUTATORS.map(|(name, _, weight)| (experience.merit(Subject::Maker, name) * 20.0) as u32 * weight);
-        let (wanted, mut makers) = (self.builder.choices.of([1, 1, 1, 2, 2, 3]), Vec::new());
+        let weights = MUTATORS
+            .map(|(name, _, weight)| (experience.merit(Subject::Mutator, name) * 20.0) as u32 * weight);
+        let (wanted, mut applied) = (self.builder.choices.of([1, 1, 1, 2, 2, 3]), Vec::new());
         for _ in 0..wanted + 4 {
             let (name, mutate, _) = MUTATORS[self.builder.choices.weighted(weights.into_iter())?];
             self.builder.allow(3);
-            makers.extend(mutate(&mut self).ok().map(|()| name));
-            if makers.len() == wanted {
+            applied.extend(mutate(&mut self).ok().map(|()| name));
+            if applied.len() == wanted {
                 break;
             }
         }
-        debug_assert!(self.case.program.validate().is_ok(), "{makers:?} left a program that is not sound");
-        let origin = Origin { makers, rules: self.builder.drawn_ops(), ..Origin::default() };
-        (!origin.makers.is_empty()).then_some(Candidate { case: self.case, origin })
+        debug_assert!(self.case.program.validate().is_ok(), "{applied:?} left a program that is not sound");
+        let origin = Origin { mutators: applied, rules: self.builder.drawn_ops(), ..Origin::of(Way::Mutant) };
+        (!origin.mutators.is_empty()).then_some(Candidate { case: self.case, origin })
     }
 }

@@ -5,6 +5,10 @@ use crate::generate::language::{Attempt, require};
 use crate::ir::{Op, Program, Type, Value};
 
 pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
+    mutation.first_of(8, retype)
+}
+
+fn retype(mutation: &mut Mutation) -> Attempt<()> {
     let (path, operand) = mutation.choose_operand()?;
     let (builder, program) = (&mut mutation.builder, &mut mutation.case.program);
     let op = program.op(&path);
@@ -14,6 +18,9 @@ pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
     let new = builder.outside(|builder| builder.vary_type(&old))?;
     require(new != old, "the type is the same")?;
     let group = group_of(program, start, &old, &new);
+    let new_type = |value| group.iter().find(|member| member.0 == value).map(|member| member.1.clone());
+    require(mutation.declarations_allow(new_type), "some op does not take that")?;
+    let program = &mut mutation.case.program;
     group.iter().for_each(|(value, ty)| program.types[value.index()] = ty.clone());
     program.root.walk_mut(&mut |op| {
         if let ([], [result]) = (&op.operands[..], &op.results[..])

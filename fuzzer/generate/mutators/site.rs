@@ -4,8 +4,8 @@ use super::Mutation;
 use crate::generate::builder::Builder;
 use crate::generate::language::Attempt;
 use crate::generate::swarm::Swarm;
-use crate::grammar::Trait;
-use crate::ir::{Op, OpPath, Value};
+use crate::grammar::{Arity, Role, Slot, Trait};
+use crate::ir::{Op, OpPath, Type, Value};
 
 impl Mutation<'_> {
     /// A random op among those that `fits`.
@@ -110,5 +110,30 @@ impl Mutation<'_> {
         used.into_iter().zip(stand_ins).for_each(|(old, new)| self.case.program.replace_uses(old, new));
         self.case.program.block_mut(path).ops.remove(path.position().op);
         Ok(())
+    }
+
+    /// Whether the ops' declarations would still allow their types if `new_type` changed those. Most changes of type
+    /// fail at that, and finding it out here spares a run.
+    pub(super) fn declarations_allow(&self, new_type: impl Fn(Value) -> Option<Type>) -> bool {
+        let mut is_allowed = true;
+        self.case.program.root.walk(&mut |op| {
+            let Some(declared) = self.builder.grammar.declaration(&op.name).filter(|_| is_allowed) else {
+                return;
+            };
+            for (role, values) in [(Role::Operand, &op.operands), (Role::Result, &op.results)] {
+                let slots: Vec<&Slot> = declared.slots_of(role).map(|(_, slot)| slot).collect();
+                let is_plain =
+                    slots.len() == values.len() && slots.iter().all(|slot| slot.arity == Arity::One);
+                for (at, ty) in
+                    values.iter().enumerate().filter_map(|(at, &value)| Some((at, new_type(value)?)))
+                {
+                    let takes = |slot: &&Slot| {
+                        slot.constraint.as_pattern().is_none_or(|pattern| pattern.matches(&ty))
+                    };
+                    is_allowed &= if is_plain { takes(&slots[at]) } else { slots.iter().any(takes) };
+                }
+            }
+        });
+        is_allowed
     }
 }

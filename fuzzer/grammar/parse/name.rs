@@ -129,7 +129,7 @@ impl Parser<'_, '_> {
             _ => match Pattern::named(name) {
                 Some(pattern) => Expr::Pattern(pattern),
                 None if self.def_id(name).is_none()
-                    && let Ok(ty) = Type::parse(name) =>
+                    && let Some(ty) = Type::spelled(name) =>
                 {
                     Expr::Type(ty)
                 }

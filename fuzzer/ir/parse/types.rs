@@ -6,6 +6,17 @@ use super::cursor::Cursor;
 use crate::ir::{Attr, DYNAMIC, Signedness, Type, TypeKind};
 
 impl Type {
+    /// The type that `text` is, if any. Most other text is told by its start, which spares making an error.
+    pub fn spelled(text: &str) -> Option<Type> {
+        let may_be_type = match Cursor::new(text).word() {
+            "" => text.starts_with('!') || text.contains("->"),
+            word => {
+                matches!(word, "tuple" | "complex" | "vector" | "tensor" | "memref") || scalar(word).is_some()
+            }
+        };
+        may_be_type.then(|| Type::parse(text).ok())?
+    }
+
     pub fn parse(text: &str) -> Result<Type> {
         let mut cursor = Cursor::new(text);
         let ty = parse_type(&mut cursor)?;
