@@ -111,7 +111,7 @@ impl Generator {
             let weights = weights.map(|(&weight, dialect)| experience.weigh_dialect(&dialect.name, weight));
             Swarm::draw(&self.catalog, &Vec::from_iter(weights), choices)
         };
-        let ops = builder.choices.between(size.div_ceil(3) as i64, (size * 5 / 3) as i64) as usize;
+        let ops = builder.choices.between(size.div_ceil(2) as i64, (size * 3 / 2) as i64) as usize;
         // Real programs seldom hold casts, so a search that has learned what pays mostly does without.
         builder.palette.has_casts =
             builder.choices.chance(if builder.experience.is_empty() { 85 } else { 5 });

@@ -55,7 +55,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             dialects: Vec::new(),
-            size: 6,
+            size: 7,
             invalid_share: 0.06,
             passes: Vec::new(),
             exclude_passes: Vec::new(),
