@@ -25,7 +25,9 @@ impl Builder<'_> {
             _ if self.filling > MAX_FILLING || self.making > 0 && pool.is_none() => 0,
             Some(count) => count,
             // The program's other dialects need a host of their own.
-            None if spends_budget && self.frame().confinement.is_some() && self.swarm.members.len() > 1 => self.budget.div_ceil(3),
+            None if spends_budget && self.frame().confinement.is_some() && self.swarm.members.len() > 1 => {
+                self.budget.div_ceil(3)
+            }
             None if spends_budget => self.budget,
             None => self.choices.of([1, 1, 2, 2, 3, 4]).min(self.budget.max(usize::from(self.filling == 2))),
         };

@@ -1,6 +1,7 @@
 // The entry points, and the handlers that notice a crash or a timeout.
 #include "preload.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
@@ -72,6 +73,9 @@ static void on_fault(int signal, siginfo_t *info, void *raw_context) {
     return;
   if (!record)
     _exit(128 + signal);
+  // MLIR uses some of what malloc gives without a check. That is told as the kernel tells a lack of memory.
+  if (signal == SIGSEGV && errno == ENOMEM && address < 16 * PAGE)
+    stop(SIGNALLED, SIGKILL);
   // The unwinder itself faults on a smashed stack: settle for the frames so far.
   if (signal_being_traced)
     stop(SIGNALLED, signal_being_traced);
