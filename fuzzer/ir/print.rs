@@ -51,7 +51,7 @@ fn write_shaped(
         out.write_str(if scalable { "[" } else { "" })?;
         match size {
             DYNAMIC => out.write_char('?')?,
-            ..0 => write!(out, "{size}")?,
+            _ if size < 0 => write!(out, "{size}")?,
             _ => write_number(out, size as u64)?,
         }
         out.write_str(if scalable { "]x" } else { "x" })?;

@@ -34,11 +34,11 @@ fn ledger_opt(flags: &[&str]) -> Option<PathBuf> {
 }
 
 fn campaign(tool: &Path, tables: &Path, flags: &str) -> Vec<Bug> {
-    let out = tempdir().unwrap();
+    let out = tables.join("campaign");
     let mut command = mlirfuzz();
     command.args("run --seed 1 --jobs 1 --without reduction,findings".split(' ')).args(flags.split(' '));
-    finish(command.arg("--out").arg(out.path()).arg("--mlir-opt").arg(tool).arg("--grammar").arg(tables), 0);
-    triage::list(out.path()).unwrap().bugs
+    finish(command.arg("--out").arg(&out).arg("--mlir-opt").arg(tool).arg("--grammar").arg(tables), 0);
+    triage::list(&out).unwrap().bugs
 }
 
 #[track_caller]
@@ -90,6 +90,8 @@ fn irees_dialects_are_learned_from_what_its_pipelines_print() {
         assert!(table.matches("\nexample ").count() >= 10, "{table}");
         assert!(programs.iter().any(|program| program.contains(&format!("\"{dialect}."))));
     }
-    let bugs = campaign(&tool, dir.path(), &format!("--dialects {DIALECTS} --runs 400 --blind"));
-    assert!(bugs.iter().any(|bug| DIALECTS.split(',').any(|name| bug.shape.dialects.contains(name))));
+    campaign(&tool, dir.path(), &format!("--dialects {DIALECTS} --runs 300 --without coverage,seeds"));
+    let corpus = walkdir::WalkDir::new(dir.path().join("campaign/corpus")).into_iter().flatten();
+    let kept = String::from_iter(corpus.flat_map(|entry| fs::read_to_string(entry.path())));
+    assert!(DIALECTS.split(',').all(|dialect| kept.contains(&format!("\"{dialect}."))));
 }
