@@ -97,6 +97,6 @@ fn reduce_campaign(target: &Target, dir: &Path, limits: Limits, jobs: usize) -> 
         Ok(())
     })?;
     bar.finish_and_clear();
-    ensure!(skipped == 0, "{} of {} could not be reduced", skipped, count(bugs.len(), "bug"));
-    print(&format!("Reduced {}\n", count(bugs.len(), "bug")))
+    ensure!(skipped < bugs.len().max(1), "none of the bugs in {} could be reduced", dir.display());
+    print(&format!("Reduced {}, skipped {skipped}\n", count(bugs.len() - skipped, "bug")))
 }

@@ -68,5 +68,17 @@ pub fn demangle(symbol: &str) -> String {
             cpp_demangle::Symbol::new_with_options(name, &ParseOptions::default().recursion_limit(DEPTH));
         parsed.ok()?.demangle_with_options(&DemangleOptions::default().recursion_limit(DEPTH)).ok()
     });
-    demangled.flatten().unwrap_or_else(|| name.to_owned())
+    demangled.flatten().or_else(|| leading_names(name)).unwrap_or_else(|| name.to_owned())
+}
+
+/// The scopes and name that a mangled name starts with, for one whose template arguments defeat the demangler.
+fn leading_names(mangled: &str) -> Option<String> {
+    let mut rest = mangled.strip_prefix("_ZN")?.trim_start_matches('K');
+    let mut names = Vec::new();
+    while let Some(digits) = rest.find(|c: char| !c.is_ascii_digit()).filter(|&digits| digits > 0) {
+        let (name, after) = rest[digits..].split_at_checked(rest[..digits].parse().ok()?)?;
+        names.push(if name == "_GLOBAL__N_1" { "(anonymous namespace)" } else { name });
+        rest = after;
+    }
+    (!names.is_empty()).then(|| names.join("::"))
 }

@@ -14,9 +14,10 @@ fn file(bug: &Bug, name: &str) -> String {
 }
 
 /// Follows `report.md` as a maintainer would, and gives what the tool printed.
-fn follow_report(bug: &Bug) -> String {
+pub fn follow_report(bug: &Bug) -> String {
     let report = file(bug, "report.md");
-    let block = |language| report.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0;
+    let block =
+        |language| report.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0;
     let dir = tempdir().unwrap();
     fs::write(dir.path().join("a.mlir"), block("mlir")).unwrap();
     let mut shell = Command::new("/bin/sh");
@@ -49,7 +50,11 @@ fn one_bug_through_several_passes_and_workers_has_one_folder() {
         };
         ["canonicalize", "sccp", "cse,inline"].map(worker).map(|thread| thread.join().unwrap())
     });
-    assert_eq!(outcomes.iter().filter(|outcome| matches!(outcome, Recorded::New(_))).count(), 1, "{outcomes:?}");
+    assert_eq!(
+        outcomes.iter().filter(|outcome| matches!(outcome, Recorded::New(_))).count(),
+        1,
+        "{outcomes:?}"
+    );
     assert_eq!(fs::read_dir(dir.path().join("crashes")).unwrap().count(), 1);
 }
 
@@ -104,7 +109,10 @@ fn a_flaky_crash_is_marked_with_its_rate() {
     let (launcher, toggle) = (dir.path().join("flaky-opt"), dir.path().join("toggle"));
     let skip = format!("if rm '{0}' 2>/dev/null; then exit 0; fi; touch '{0}'", toggle.display());
     let tool = target().path().display();
-    common::script(&launcher, &format!("if [ \"$*\" = --run-reproducer ]; then {skip}; fi\nexec '{tool}' \"$@\""));
+    common::script(
+        &launcher,
+        &format!("if [ \"$*\" = --run-reproducer ]; then {skip}; fi\nexec '{tool}' \"$@\""),
+    );
     let flaky = common::open(&launcher);
     let store = BugStore::open(dir.path()).unwrap();
     let bug = record_new(&store, VERIFIER, "");
@@ -116,7 +124,8 @@ fn a_flaky_crash_is_marked_with_its_rate() {
 
 #[test]
 fn a_stack_overflow_has_one_signature_and_a_bounded_log() {
-    let nested = |depth| format!("module attributes {{a.b = {}{}}} {{}}\n", "[".repeat(depth), "]".repeat(depth));
+    let nested =
+        |depth| format!("module attributes {{a.b = {}{}}} {{}}\n", "[".repeat(depth), "]".repeat(depth));
     let dir = tempdir().unwrap();
     let store = BugStore::open(dir.path()).unwrap();
     let bug = record_new(&store, &nested(100_000), "");
@@ -160,7 +169,7 @@ fn bugs_that_another_build_lacks_are_gone_until_they_return() {
     let store = BugStore::open(dir.path()).unwrap();
     let bug = record_new(&store, FOLD, "sccp");
     assert!(store.recheck(target()).unwrap().is_empty());
-    let Some(without_assertions) = common::optional("MLIRFUZZ_TEST_STRIPPED") else { return };
+    let Some(without_assertions) = common::optional("MLIRFUZZ_TEST_DEBIAN_22") else { return };
     assert_eq!(store.recheck(&common::open(&without_assertions)).unwrap().len(), 1);
     assert!(store.get(&bug.signature).unwrap().gone);
     assert!(matches!(record(&store, FOLD, "sccp"), Recorded::Improved));

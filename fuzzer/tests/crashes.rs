@@ -23,7 +23,8 @@ pub const CAST: &str = "func.func @f(%a: vector<2xf16>) -> vector<2xf16> {
 ";
 /// The verifier crashes on this.
 pub const VERIFIER: &str = "\"affine.dma_start\"() : () -> ()\n";
-pub const HARMLESS: &str = "func.func @f(%a: i32) -> i32 {\n  %r = arith.addi %a, %a : i32\n  return %r : i32\n}\n";
+pub const HARMLESS: &str =
+    "func.func @f(%a: i32) -> i32 {\n  %r = arith.addi %a, %a : i32\n  return %r : i32\n}\n";
 
 pub fn run(case_text: &str) -> Run {
     target().run_plain(case_text.as_bytes(), &["--run-reproducer"], Limits::default()).unwrap()

@@ -35,7 +35,8 @@ fn a_test_fails_while_its_bug_lives_and_passes_once_it_is_fixed() {
     assert!(outcome(mlirfuzz().arg("replay").arg(&out)).1.contains("still crashes: 3"));
 
     // In place of fixes: one program now compiles, and one gets a diagnostic.
-    let path = |bug: &mlirfuzz::triage::Bug| out.join(format!("crashes/{}.mlir", bug.signature.folder_name()));
+    let path =
+        |bug: &mlirfuzz::triage::Bug| out.join(format!("crashes/{}.mlir", bug.signature.folder_name()));
     for (bug, from, to) in [(&cast, "vector<2xf16>", "f16"), (&verifier, "dma_start", "yield")] {
         fs::write(path(bug), fs::read_to_string(path(bug)).unwrap().replace(from, to)).unwrap();
     }
@@ -50,7 +51,8 @@ fn a_test_fails_while_its_bug_lives_and_passes_once_it_is_fixed() {
 fn text_in_a_program_is_no_directive_to_lit() {
     let (dir, out) = (tempdir().unwrap(), tempdir().unwrap());
     let marker = dir.path().join("marker");
-    let program = format!("module attributes {{a.b = \"RUN: touch {} #\"}} {{\n{VERIFIER}}}\n", marker.display());
+    let program =
+        format!("module attributes {{a.b = \"RUN: touch {} #\"}} {{\n{VERIFIER}}}\n", marker.display());
     record_new(&BugStore::open(dir.path()).unwrap(), &program, "");
     export(dir.path(), out.path(), &["--xfail"]);
     assert_eq!(lit(out.path()), ["XFAIL"]);

@@ -30,7 +30,9 @@ fn each_bug_of_a_campaign_gets_its_verdict() {
     fs::write(cast.folder.join("repro.mlir"), case(HARMLESS, "cse")).unwrap();
     fs::write(verifier.folder.join("repro.mlir"), case("arith.renamed", "cse")).unwrap();
     let output = replay(dir.path()).1;
-    for (bug, verdict) in [(fold, "crashes differently"), (cast, "passes now"), (verifier, "no longer parses")] {
+    for (bug, verdict) in
+        [(fold, "crashes differently"), (cast, "passes now"), (verifier, "no longer parses")]
+    {
         assert!(output.contains(&format!("{}: {verdict}", bug.folder.display())), "{output}");
     }
 }
@@ -40,12 +42,17 @@ fn a_report_replays_however_it_was_saved() {
     let dir = tempdir().unwrap();
     let [_, cast, _] = campaign(dir.path());
     let log = fs::read_to_string(cast.folder.join("stderr.txt")).unwrap();
-    let plain = format!("It breaks.\n\n$ bin/mlir-opt a.mlir \\\n  -convert-math-to-apfloat\n\n{CAST}\nTrace:\n{log}");
+    let plain = format!(
+        "It breaks.\n\n$ bin/mlir-opt a.mlir \\\n  -convert-math-to-apfloat\n\n{CAST}\nTrace:\n{log}"
+    );
     let forms = [
         fs::read_to_string(cast.folder.join("report.md")).unwrap(),
         format!("\u{feff}{}", plain.replace(' ', "\u{a0}").replace('\n', "\r\n")),
         format!("<table><tr><td>Issue</td></tr></table><pre>{plain}</pre>"),
-        format!("<html><pre>{}</pre></html>", plain.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")),
+        format!(
+            "<html><pre>{}</pre></html>",
+            plain.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+        ),
         plain.lines().map(|line| format!("> {line}\n")).collect(),
     ];
     for form in forms {
@@ -58,15 +65,19 @@ fn a_report_replays_however_it_was_saved() {
 fn public_reports_reproduce_or_are_explained() {
     let Some(reports) = common::shared("bug-reports") else { return };
     let loaded = inputs::read(target(), &reports).unwrap();
-    let titles: Vec<_> = loaded.cases.iter().map(|case| case.expected.as_ref().unwrap().to_string()).collect();
+    let titles: Vec<_> =
+        loaded.cases.iter().map(|case| case.expected.as_ref().unwrap().to_string()).collect();
     assert_eq!(titles[0], "cast<RankedTensorType> failed in tosa::TableOp::verify");
     assert_eq!(titles[1], "cast<DenseElementsAttr> failed in vector::ShuffleOp::fold");
     assert!(titles[2].ends_with("in tensor::ExtractSliceOp::inferCanonicalRankReducedResultType"));
     assert!(titles[3].ends_with("in memref::SubViewOp::inferResultType"));
     assert_eq!(titles[4], "assertion \"invalid index for shaped type\" in tosa::ReverseOp::fold");
-    let Some(older) = common::optional("MLIRFUZZ_TEST_21") else { return };
+    let Some(older) = common::optional("MLIRFUZZ_TEST_OPT_21") else { return };
     let output = outcome(mlirfuzz().arg("replay").arg(&reports).arg("--mlir-opt").arg(older)).1;
-    assert!(output.contains("116367.txt: still crashes") && output.contains("149325.txt: still crashes"), "{output}");
+    assert!(
+        output.contains("116367.txt: still crashes") && output.contains("149325.txt: still crashes"),
+        "{output}"
+    );
     assert_eq!(output.matches("it was: ").count(), 3, "{output}");
 }
 
@@ -83,11 +94,13 @@ fn lit_tests_give_a_seed_per_part_and_pipeline() {
     fs::write(dir.path().join("test.mlir"), test).unwrap();
     fs::write(dir.path().join("empty.mlir"), "").unwrap();
     let loaded = inputs::load(target(), dir.path()).unwrap();
-    let pipelines: Vec<_> = loaded.cases.iter().map(|case| Case::parse(&case.text).unwrap().pipeline.to_string()).collect();
+    let pipelines: Vec<_> =
+        loaded.cases.iter().map(|case| Case::parse(&case.text).unwrap().pipeline.to_string()).collect();
     let expected = ["func.func(affine-loop-unroll),canonicalize{max-iterations=1},cse", "func.func(sccp)"];
     assert_eq!(pipelines, expected.map(|passes| format!("builtin.module({passes})")));
     assert_eq!(loaded.cases[0].ignored_flags, ["--test-absent"]);
-    let causes: Vec<_> = loaded.skips_by_cause().into_iter().map(|(count, cause, _)| (count, cause)).collect();
+    let causes: Vec<_> =
+        loaded.skips_by_cause().into_iter().map(|(count, cause, _)| (count, cause)).collect();
     assert_eq!(causes, [(2, "the target rejects it"), (1, "it holds no program")]);
 }
 
@@ -96,7 +109,8 @@ fn nothing_in_a_file_runs_a_command_or_writes_a_file() {
     let dir = tempdir().unwrap();
     let marker = dir.path().join("marker");
     let path = marker.display();
-    let flags = format!("--cse -o {path} --mlir-pass-pipeline-crash-reproducer={path} --load-pass-plugin={path}");
+    let flags =
+        format!("--cse -o {path} --mlir-pass-pipeline-crash-reproducer={path} --load-pass-plugin={path}");
     let lit = format!("// RUN: touch {path} ; mlir-opt $(touch {path}) %s {flags} > {path}\n{HARMLESS}");
     let (status, output) = replay_text("a.mlir", &lit);
     assert_eq!((status, output.contains("--load-pass-plugin")), (0, true), "{output}");
@@ -112,7 +126,10 @@ fn nothing_in_a_file_runs_a_command_or_writes_a_file() {
 fn bad_input_gets_a_message() {
     assert_eq!(replay(Path::new("absent.mlir")).0, 2);
     let (status, output) = replay_text("notes\u{1b}[2J.txt", "Nothing to see.");
-    assert_eq!((status, output.contains("holds no MLIR program"), output.contains('\u{1b}')), (2, true, false));
+    assert_eq!(
+        (status, output.contains("holds no MLIR program"), output.contains('\u{1b}')),
+        (2, true, false)
+    );
 }
 
 #[test]

@@ -37,8 +37,10 @@ fn in_browser(dir: &Path, script: &str) -> Value {
     let output = outcome(chromium.arg(scratch.path().join("page.html"))).1;
     let encoded = output.split_once("ANSWER ").and_then(|(_, rest)| rest.split_once(' ')).expect(&output).0;
     let (first, escaped) = encoded.split_once('%').unwrap_or((encoded, ""));
-    let decode = |part: &str| [&[u8::from_str_radix(&part[..2], 16).unwrap()], &part.as_bytes()[2..]].concat();
-    serde_json::from_slice(&first.bytes().chain(escaped.split('%').flat_map(decode)).collect::<Vec<_>>()).unwrap()
+    let decode =
+        |part: &str| [&[u8::from_str_radix(&part[..2], 16).unwrap()], &part.as_bytes()[2..]].concat();
+    serde_json::from_slice(&first.bytes().chain(escaped.split('%').flat_map(decode)).collect::<Vec<_>>())
+        .unwrap()
 }
 
 #[test]
@@ -46,13 +48,17 @@ fn bugs_are_ranked_and_filtered() {
     let dir = tempdir().unwrap();
     let [fold, cast, verifier] = campaign(dir.path()).map(|bug| bug.title());
     let titles = |flags: &[&str]| -> Vec<String> {
-        let rows: Vec<Value> = serde_json::from_str(&report(dir.path(), &[&["--json"], flags].concat())).unwrap();
+        let rows: Vec<Value> =
+            serde_json::from_str(&report(dir.path(), &[&["--json"], flags].concat())).unwrap();
         rows.iter().map(|row| row["title"].as_str().unwrap().into()).collect()
     };
     assert_eq!(titles(&[]), [&*fold, &*cast, &*verifier]);
     assert_eq!(titles(&["--dialect", "math", "--pass", "canonicalize,cse"]), [fold]);
     assert!(titles(&["--kind", "hang"]).is_empty());
-    assert!(report(dir.path(), &[]).starts_with("3 crashes (2 on valid input), 0 other findings; 3 not yet reduced"));
+    assert!(
+        report(dir.path(), &[])
+            .starts_with("3 crashes (2 on valid input), 0 other findings; 3 not yet reduced")
+    );
 }
 
 #[test]
@@ -79,7 +85,9 @@ fn the_page_copes_with_two_thousand_bugs_and_hostile_text() {
         fs::write(folder.join("repro.mlir"), if number == 1234 { HOSTILE } else { FOLD }).unwrap();
     }
     let mut progress = Progress { target: HOSTILE.into(), ..Progress::default() };
-    (0..100).for_each(|step| progress.push(Sample { seconds: step as f64, runs: step * step, ..Sample::default() }));
+    (0..100).for_each(|step| {
+        progress.push(Sample { seconds: step as f64, runs: step * step, ..Sample::default() })
+    });
     progress.save(dir.path()).unwrap();
     assert!(!report(dir.path(), &["--top", "2000"]).contains('\u{1b}'));
     let answer = in_browser(
@@ -100,14 +108,18 @@ fn the_page_copes_with_two_thousand_bugs_and_hostile_text() {
         return { counts, rows, copied, images: found("img"), plots: found("polyline"), hit: !!window.hit };"##,
     );
     let counts = ["2,000 listed", "1,000 listed", "1 listed"];
-    assert_eq!(answer, json!({ "counts": counts, "rows": 100, "copied": HOSTILE, "images": 0, "plots": 4, "hit": false }));
+    assert_eq!(
+        answer,
+        json!({ "counts": counts, "rows": 100, "copied": HOSTILE, "images": 0, "plots": 4, "hit": false })
+    );
 }
 
 #[test]
 fn the_page_shows_which_patterns_of_a_pass_never_ran() {
     let dir = tempdir().unwrap();
     BugStore::open(dir.path()).unwrap();
-    let mut runner = Runner::new(target(), RunnerOptions { coverage: true, ..RunnerOptions::default() }).unwrap();
+    let mut runner =
+        Runner::new(target(), RunnerOptions { coverage: true, ..RunnerOptions::default() }).unwrap();
     runner.run(&[&case(HARMLESS, "convert-arith-to-spirv")]).unwrap();
     html::save_coverage(dir.path(), target(), runner.coverage().unwrap()).unwrap();
     html::write(dir.path(), &Progress::default()).unwrap();

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::crash::symbol::short_name;
 use super::plain::Recipe;
 use super::text::{one_line, shorten};
-use super::{Signature, rank};
+use super::{Kind, Signature, rank};
 use crate::ir::{self, Program};
 
 pub const REPRO_FILE: &str = "repro.mlir";
@@ -39,6 +39,9 @@ pub struct Bug {
     pub gone: bool,
     /// The version of the target that last showed it.
     pub version: String,
+    /// The fingerprint of that target.
+    #[serde(default)]
+    pub build: String,
     /// Seconds since 1970.
     pub found_at: u64,
 }
@@ -89,19 +92,31 @@ impl Bug {
 
     /// The title of an issue: the pass, the function and what failed.
     pub fn title(&self) -> String {
-        let subject = match self.shape.passes.as_slice() {
+        let Signature { kind, message, .. } = &self.signature;
+        let place = short_name(&self.signature.place);
+        let about = |words: &str| if place.is_empty() { String::new() } else { format!(" {words} {place}") };
+        let title = match kind {
+            Kind::InvalidOutput => format!("--{place} makes invalid IR: {message}"),
+            Kind::TextRoundTrip => format!("The custom syntax{} does not parse back: {message}", about("of")),
+            Kind::BytecodeRoundTrip => format!("Bytecode does not read back{}: {message}", about("at")),
+            Kind::Hang => format!("--{place} hangs on a small program"),
+            Kind::OutOfMemory => format!("--{place} runs out of memory on a small program"),
+            _ => format!(
+                "{} crashes{}: {}",
+                self.subject(),
+                about("in"),
+                shorten(&self.signature.summary(), 120)
+            ),
+        };
+        one_line(&format!("[mlir] {title}"))
+    }
+
+    fn subject(&self) -> String {
+        match self.shape.passes.as_slice() {
             _ if !self.verifies => "Reading the input".into(),
             [] => "Printing valid input".into(),
-            passes @ ([_] | [_, _] | [_, _, _]) => format!("--{}", passes.join(" --")),
+            passes if passes.len() <= 3 => format!("--{}", passes.join(" --")),
             passes => format!("A pipeline of {} passes", passes.len()),
-        };
-        let summary = shorten(&self.signature.summary(), 120);
-        let verb = if self.signature.kind.is_crash() { "crashes" } else { "fails" };
-        one_line(&match short_name(&self.signature.place) {
-            place if place.is_empty() || self.shape.passes == [place] => {
-                format!("[mlir] {subject} {verb}: {summary}")
-            }
-            place => format!("[mlir] {subject} {verb} in {place}: {summary}"),
-        })
+        }
     }
 }

@@ -107,7 +107,7 @@ impl<'a> Exporter<'a> {
         let words =
             self.target.extra_args().iter().chain(flags).map(|word| issue::quoted(word).replace('%', "%%"));
         let flags: String = words.map(|word| word + " ").collect();
-        format!("// RUN: {guard}{} %s {flags}-o /dev/null\n", tool_name(self.target))
+        format!("// RUN: {guard}{} \"%s\" {flags}-o /dev/null\n", tool_name(self.target))
     }
 
     fn add(&self, group: &str, name: &str, test: &str, tally: &mut Tally) -> Result<()> {

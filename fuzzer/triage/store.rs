@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 
 use super::bug::{Bug, Shape};
@@ -173,6 +173,11 @@ impl BugStore {
             text = bug.repro()?;
             confirmed = confirm(&text)?;
         }
+        // Only on the build that showed it does a crash that fails to recur count as flaky.
+        ensure!(
+            confirmed.is_some() || bug.build == target.fingerprint(),
+            "it does not happen on this target"
+        );
         let verifies = confirmed.as_ref().map_or(bug.verifies, |(_, verifies)| *verifies);
         let mut new =
             Bug { verifies, shape: Shape::of(&text), reduced: finished, recipe: None, ..bug.clone() };
@@ -270,6 +275,7 @@ impl BugStore {
             rate: None,
             gone: false,
             version: target.info().version.clone(),
+            build: target.fingerprint().into(),
             found_at: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs()),
         }
     }

@@ -10,7 +10,7 @@ use super::symbol::bare_name;
 use crate::target::Frame;
 
 /// Past this, an error message tends to quote the input, which would split the bug.
-const FATAL_MESSAGE_CHARS: usize = 72;
+const FATAL_MESSAGE_CHARS: usize = 60;
 
 /// Why the tool stopped, free of paths, line numbers and addresses.
 pub struct Cause<'a> {
@@ -38,7 +38,9 @@ pub fn cause(log: &str) -> Option<Cause<'_>> {
             let before = log[..start].trim_end();
             let start = before.rfind('\n').map_or(0, |at| at + 1);
             let file = file_name(at.trim_start_matches(" at ")).split([':', '!']).next().unwrap_or_default();
-            return found(Kind::Unreachable, before[start..].trim().into(), file.into(), start);
+            // A dump of an op may run into the message, and there may be no message at all.
+            let message = Some(before[start..].trim()).filter(|line| !line.contains(['%', '^']));
+            return found(Kind::Unreachable, message.unwrap_or_default().into(), file.into(), start);
         } else if let Some(message) = line.strip_prefix("LLVM ERROR: ") {
             return found(Kind::Fatal, without_particulars(message), String::new(), start);
         } else if line.starts_with("terminate called ") {
@@ -97,8 +99,12 @@ fn sanitizer(line: &str) -> Option<String> {
 fn without_particulars(message: &str) -> String {
     static NUMBER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"-?(?-u:\b)(0x[0-9a-f]+|[0-9]+)").expect("a valid pattern"));
-    let clause = message.split(": ").next().unwrap_or(message).trim_end_matches([':', '.']);
-    NUMBER.replace_all(clause, "N").chars().take(FATAL_MESSAGE_CHARS).collect()
+    let end = [": ", ". "].iter().filter_map(|stop| message.find(stop)).min().unwrap_or(message.len());
+    let clause = NUMBER.replace_all(message[..end].trim_end_matches([':', '.']), "N");
+    let mut later_spaces =
+        clause.match_indices(' ').map(|(at, _)| at).filter(|&at| at >= FATAL_MESSAGE_CHARS);
+    let end = later_spaces.next().unwrap_or(clause.len());
+    clause[..end].chars().take(2 * FATAL_MESSAGE_CHARS).collect()
 }
 
 /// The first backtrace in `log`, without the signal handler that printed it.

@@ -150,7 +150,7 @@ impl Signature {
                 Some((_, words)) => format!("assertion \"{}\"", words.replace("\" \"", "")),
                 None => format!("assertion `{message}`"),
             },
-            Kind::Unreachable => format!("unreachable \"{message}\""),
+            Kind::Unreachable if !message.is_empty() => format!("unreachable \"{message}\""),
             Kind::Fatal => format!("fatal error \"{message}\""),
             Kind::Signal | Kind::Sanitizer => message.clone(),
             kind if message.is_empty() => kind.name().replace('-', " "),

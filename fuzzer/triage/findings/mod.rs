@@ -7,7 +7,7 @@ mod invalid_output;
 mod round_trip;
 mod suspects;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 pub use self::suspects::{Suspect, Suspects};
 use super::lab::{Lab, Mode, Pace};
@@ -124,5 +124,9 @@ pub(super) fn rewrite(
         text = custom;
     }
     let confirmed = lab.at(Pace::Alone, |lab| evidence(lab, &text, &bug.signature))?;
+    ensure!(
+        confirmed.is_some() || bug.build == lab.target.fingerprint(),
+        "it does not happen on this target"
+    );
     store.replace_finding(lab.target, bug, confirmed.as_ref(), finished)
 }

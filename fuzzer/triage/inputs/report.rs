@@ -12,7 +12,7 @@ use crate::ir::PassInfo;
 use crate::triage::Signature;
 
 pub fn read(name: &str, text: &str, passes: &[PassInfo], loaded: &mut Loaded) -> Result<()> {
-    let text = plain_text(text);
+    let text = without_quote_marks(&plain_text(text));
     let expected = Signature::of_log(&text);
     loaded.mentioned.extend(expected.clone());
     let program = program(&text).context("it holds no MLIR program")?;
@@ -35,6 +35,13 @@ fn plain_text(text: &str) -> Cow<'_, str> {
     html_escape::decode_html_entities(&stripped).replace('\u{a0}', " ").into()
 }
 
+/// Undoes the quoting of a reply.
+fn without_quote_marks(text: &str) -> String {
+    static MARKS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^(?:>+ |>+$)+").expect("a valid pattern"));
+    MARKS.replace_all(text, "").into()
+}
+
 /// The longest run of lines that reads as MLIR. Fences are no guide: many reports have none.
 fn program(text: &str) -> Option<String> {
     static TOP_LEVEL: LazyLock<Regex> = LazyLock::new(|| {
@@ -45,7 +52,6 @@ fn program(text: &str) -> Option<String> {
     let mut candidates = vec![String::new()];
     let mut depth = 0;
     for line in text.lines() {
-        let line = line.strip_prefix('>').filter(|_| depth == 0 || line.starts_with("> ")).unwrap_or(line);
         let trimmed = line.trim();
         let current = candidates.last_mut()?;
         let is_fence = trimmed.starts_with("```") || trimmed.starts_with("~~~");

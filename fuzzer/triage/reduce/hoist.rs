@@ -3,7 +3,7 @@
 use super::mend::is_module;
 use super::ops::{paths_where, remove};
 use super::shrinker::Shrinker;
-use crate::ir::{Case, OpPath, Program};
+use crate::ir::{Block, Case, OpPath, Program};
 
 pub fn hoist_bodies(shrinker: &mut Shrinker<Case>) {
     shrinker.each(bodies, |case, (path, region)| hoist(&mut case.program, path, *region));
@@ -26,11 +26,19 @@ fn bodies(case: &Case) -> Vec<(OpPath, usize)> {
 }
 
 fn hoist(program: &mut Program, path: &OpPath, region: usize) {
+    let visible = program.visible_at(path, |op| op.symbol().is_some());
     let mut op = remove(program, path);
-    let mut body = op.regions[region].blocks.remove(0).ops;
+    let Block { arguments, ops: mut body } = op.regions[region].blocks.remove(0);
     let terminator = body.pop_if(|last| !is_module(&op) && last.results.is_empty());
     let at = path.position().op;
     program.block_mut(path).ops.splice(at..at, body);
+    for argument in arguments {
+        if let Some(&value) =
+            visible.iter().rfind(|&&value| program.type_of(value) == program.type_of(argument))
+        {
+            program.replace_uses(argument, value);
+        }
+    }
     for (&result, &yielded) in op.results.iter().zip(terminator.iter().flat_map(|last| &last.operands)) {
         if program.type_of(result) == program.type_of(yielded) {
             program.replace_uses(result, yielded);

@@ -16,6 +16,7 @@ mod mend;
 mod operands;
 mod ops;
 mod passes;
+mod reprint;
 mod saved;
 mod shrinker;
 mod single;
@@ -100,6 +101,9 @@ fn shrink(lab: &mut Lab, case_text: &str, goal: &mut Goal, budget: Budget) -> Re
             shrinker.repeat(|shrinker| COARSE.iter().for_each(|reduction| reduction(shrinker)));
             FINE.iter().for_each(|reduction| reduction(shrinker));
         });
+        // Once only, since it may bring back what the others remove.
+        reprint::reprint(&mut shrinker);
+        functions::drop_results_and_arguments(&mut shrinker);
         return shrinker.finish();
     }
     let mut shrinker = Shrinker::new(lab, goal, Text { program, pipeline }, budget);
