@@ -88,7 +88,12 @@ impl Builder<'_> {
     }
 
     fn eval_all(&mut self, exprs: &[Expr], env: &mut Env) -> Attempt<Vec<Val>> {
-        exprs.iter().map(|expr| self.eval(expr, env)).collect()
+        // Collecting into a `Result` cannot know the length, and this is the hottest loop.
+        let mut vals = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            vals.push(self.eval(expr, env)?);
+        }
+        Ok(vals)
     }
 
     fn step(&mut self, expr: &Expr, env: &mut Env) -> Attempt<Val> {
