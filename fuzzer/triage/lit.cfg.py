@@ -1,5 +1,7 @@
 # Tests written by `mlirfuzz export`. Run them with `lit -D tool=PATH .`;
 # without -D, the tool is $MLIR_OPT, or else the one on PATH.
+# lit provides `config` and `lit_config`.
+# ruff: noqa: F821
 import os
 import re
 import shlex
