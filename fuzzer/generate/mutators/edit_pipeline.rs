@@ -4,7 +4,7 @@ use super::Mutation;
 use crate::generate::language::{Attempt, require};
 
 /// Longer pipelines are slow, and feeding outputs back goes further anyway.
-const MAX_STEPS: usize = 10;
+const MAX_STEPS: usize = 14;
 
 pub fn mutate(Mutation { builder, passes, case, .. }: &mut Mutation) -> Attempt<()> {
     require(!passes.is_fixed(), "the pipeline is fixed")?;

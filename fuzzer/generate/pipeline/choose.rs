@@ -26,7 +26,8 @@ const SOURCES: [(Source, u32); 5] =
 impl Passes {
     pub fn choose(&self, program: &Program, builder: &mut Builder) -> Pipeline {
         self.fixed.clone().unwrap_or_else(|| {
-            let draws = builder.choices.of([1, 1, 1, 2, 2, 2, 3, 3, 4, 5]);
+            // Means of 2.4 and 4.7 draws found as many crashes in equal time.
+            let draws = builder.choices.of([1, 1, 2, 2, 3, 3, 4, 5, 6, 8]);
             let mut steps = Vec::from_iter(self.first_step(program, builder));
             let draws = draws - usize::from(!steps.is_empty());
             steps.extend((0..draws).flat_map(|_| self.steps(program, builder)));
