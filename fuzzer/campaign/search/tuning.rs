@@ -41,7 +41,7 @@ pub const WASTED_COST: f64 = 40.0;
 pub const MAX_EFFECT_ENTRIES: usize = 8_000;
 
 /// What reduction and each check for findings may spend, as a share of the search's runs.
-pub const REDUCTION_SHARE: f64 = 0.03;
+pub const REDUCTION_SHARE: f64 = 0.12;
 pub const INVALID_OUTPUT_SHARE: f64 = 0.007;
 pub const TEXT_SHARE: f64 = 0.012;
 pub const BYTECODE_SHARE: f64 = 0.008;
