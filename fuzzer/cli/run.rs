@@ -11,7 +11,9 @@ use super::dashboard::{Dashboard, clock, holdings, pace};
 use super::options::{CaseOptions, JobOptions, LimitOptions, TargetOptions, positive_duration};
 use super::report::ranking;
 use super::{Status, note, print};
-use crate::campaign::{Folder, Front, Part, Peers, Plan, Setup, Shift, Stats, Summary, run_node, supervise};
+use crate::campaign::{
+    Count, Folder, Front, Part, Peers, Plan, Setup, Shift, Stats, Summary, run_node, supervise,
+};
 use crate::target::{Limits, Target};
 use crate::triage::text::count;
 use crate::triage::{Known, html, rank};
@@ -25,6 +27,8 @@ Examples:
 
 /// A case usually takes a millisecond or two, so a slow one costs as much as a hundred others.
 const CASE_TIME: Duration = Duration::from_millis(150);
+/// Timeouts are some fifty times rarer than this on a release build.
+const USUAL_RUNS_PER_TIMEOUT: u64 = 20;
 const BUGS_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
@@ -152,6 +156,10 @@ pub fn run(args: Args) -> Result<Status> {
 
 /// Prints what the run found, and tells whether any of it is new.
 fn conclude(plan: &Plan, Summary { before, after, mut new_bugs }: Summary, known: &Known) -> Result<bool> {
+    let gain = |count| after.tally.get(count) - before.tally.get(count);
+    if gain(Count::TimedOut) * USUAL_RUNS_PER_TIMEOUT > gain(Count::Runs) {
+        note("many cases timed out; for a debug or sanitizer build, raise --timeout");
+    }
     let (before, after) = (before.now(), after.now());
     let found = new_bugs.len();
     new_bugs.retain(|bug| !known.contains(&bug.signature));
@@ -163,7 +171,10 @@ fn conclude(plan: &Plan, Summary { before, after, mut new_bugs }: Summary, known
     if found > new_bugs.len() {
         text += &format!(", and {} that --known holds", found - new_bugs.len());
     }
-    print(&format!("{text}\n{}", ranking(&new_bugs, BUGS_SHOWN)))?;
-    note(&format!("\nAll of it: {}", plan.out.join(html::FILE).display()));
+    print(&format!("{}\n{text}\n", ranking(&new_bugs, BUGS_SHOWN)))?;
+    note(&format!("All of it is in {}", plan.out.join(html::FILE).display()));
+    if new_bugs.iter().any(|bug| !bug.reduced) {
+        note(&format!("`mlirfuzz reduce {}` reduces the rest", plan.out.display()));
+    }
     Ok(!new_bugs.is_empty())
 }
