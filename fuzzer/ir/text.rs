@@ -16,7 +16,8 @@ pub fn read_text(path: &Path) -> Result<String> {
         .and_then(|file| file.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {}", path.display()))?;
     ensure!(bytes.len() <= MAX_TEXT_BYTES, "{} is larger than {} MiB", path.display(), MAX_TEXT_BYTES >> 20);
-    let text = clean_text(&bytes);
+    // LLVM ends some lines of a stack dump with a NUL.
+    let text = clean_text(&bytes).replace("\0\n", "\n");
     ensure!(!text.contains('\0'), "{} is not a text file", path.display());
     Ok(text)
 }

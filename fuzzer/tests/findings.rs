@@ -48,7 +48,7 @@ fn findings_are_saved_reduced_and_replayed() {
         check(&store, Suspicion::InvalidOutput, &invalid, "cse,convert-func-to-emitc,sccp").unwrap();
     assert_eq!(
         invalid.title(),
-        "[mlir] --convert-func-to-emitc makes invalid IR: operand must be type supported by EmitC"
+        "[mlir] --convert-func-to-emitc makes invalid IR: operand N must be type supported by EmitC"
     );
     assert!(check(&store, Suspicion::InvalidOutput, RETURNS_VECTOR, "convert-func-to-emitc").is_none());
     let unreadable = check(&store, Suspicion::Text, &unreadable, "cse").unwrap();

@@ -1,10 +1,18 @@
 //! Tests against a real mlir-opt.
 
+mod bug_store;
 mod campaign;
 mod common;
+mod crashes;
+mod export;
+mod findings;
 mod generate;
 mod import;
 mod learn;
 mod own_dialect;
 mod parser;
+mod reduce;
+mod replay;
+mod report;
+mod signatures;
 mod target;

@@ -58,7 +58,7 @@ pub struct Shape {
     pub passes: Vec<String>,
     pub dialects: BTreeSet<String>,
     pub ops: usize,
-    /// The kinds of unusual types and values in it.
+    /// The kinds of unusual types, values and settings in it.
     pub oddities: Vec<String>,
 }
 
@@ -71,11 +71,14 @@ impl Shape {
         let (program, pipeline) =
             ir::split_case(case_text).unwrap_or_else(|_| (case_text.into(), Default::default()));
         let dialects: Vec<_> = OP.captures_iter(&program).map(|op| op[1].to_string()).collect();
+        let has_options = pipeline.steps.iter().any(|step| !step.options.is_empty());
+        let mut oddities = rank::oddities(&program);
+        oddities.extend(has_options.then(|| "pass options".into()));
         Shape {
             passes: pipeline.steps.into_iter().map(|step| step.pass).collect(),
             ops: Program::parse(&program).map_or(dialects.len(), |program| program.op_count()),
             dialects: dialects.into_iter().filter(|dialect| dialect != "builtin").collect(),
-            oddities: rank::oddities(&program),
+            oddities,
         }
     }
 }

@@ -128,11 +128,12 @@ impl Signature {
     }
 
     /// Whether two signatures, perhaps of different builds, show one bug. Builds inline differently, so
-    /// an assertion outside the plumbing is enough by itself, as is any cause when a log has no trace.
+    /// a check outside the plumbing is enough by itself, as is any cause when a log has no trace.
     pub fn is_same_bug(&self, other: &Signature) -> bool {
         let same_cause = (self.kind, &self.message, &self.site) == (other.kind, &other.message, &other.site);
         let speaks_for_itself = || match self.kind {
             Kind::Assertion => stack::role_of(&self.site) == Role::Own,
+            Kind::Unreachable if self.site.ends_with(".cpp") => true,
             Kind::Unreachable | Kind::Fatal => self.place.is_empty() || other.place.is_empty(),
             _ => false,
         };

@@ -63,10 +63,22 @@ fn function_of(frame: &Frame) -> Option<Rc<Function>> {
     }))
 }
 
+/// Code that was inlined into one of MLIR's templates goes by the class that the template was made for.
 fn op_hook(symbol: &str, name: &str) -> Option<String> {
-    let hook = name.strip_prefix("mlir::RegisteredOperationName::Model::")?;
-    let (op, _) = symbol.split_once("::Model<")?.1.split_once('>')?;
-    Some(format!("{}::{hook}", bare_name(op)))
+    static TEMPLATE: LazyLock<Regex> = LazyLock::new(|| {
+        let models = "RegisteredOperationName::Model|.+::detail::[A-Za-z0-9]+Traits::(?:Fallback)?Model";
+        let patterns = "detail::OpOrInterfaceRewritePatternBase|OpConversionPattern|ConvertOpToLLVMPattern";
+        Regex::new(&format!("^mlir::(?:{models}|(?<pattern>{patterns}))::(?<hook>[A-Za-z0-9_]+)$"))
+            .expect("a valid pattern")
+    });
+    let parts = TEMPLATE.captures(name)?;
+    let template = name.rsplit("::").nth(1)?;
+    let class = bare_name(symbol.split_once(&format!("::{template}<"))?.1.split([',', '>']).next()?);
+    match (parts.name("pattern"), &parts["hook"]) {
+        (None, hook) => Some(format!("{class}::{hook}")),
+        (Some(_), "matchAndRewrite") => Some(format!("{class} pattern")),
+        _ => None,
+    }
 }
 
 pub fn file_name(path: &str) -> &str {
@@ -94,7 +106,9 @@ pub fn place(frames: &[Frame]) -> String {
             continue;
         };
         match function.role {
-            Role::Own => return hook.unwrap_or_else(|| function.name.clone()),
+            Role::Own => {
+                return hook.or_else(|| function.op_hook.clone()).unwrap_or_else(|| function.name.clone());
+            }
             Role::Plumbing => hook = hook.or_else(|| function.op_hook.clone()),
             Role::Driver => {
                 driver = Some(function.name.clone());
@@ -136,4 +150,24 @@ pub fn input_verified(frames: &[Frame]) -> Option<bool> {
         "mlir::parseSourceFile" | "mlir::parseAsmSourceFile" => Some(false),
         _ => None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn inlined_code_goes_by_its_op() {
+        let place_of = |symbol: &str| {
+            let frame = |name: &str| Frame { function: Some(name.into()), module: "opt".into(), offset: 0 };
+            place(&[symbol, "mlir::PatternApplicator::matchAndRewrite(int)"].map(frame))
+        };
+        let pattern =
+            "mlir::ConvertOpToLLVMPattern<mlir::a::BOp, false>::matchAndRewrite(mlir::Operation*) const";
+        assert_eq!(place_of(pattern), "mlir::a::BOp pattern");
+        let model =
+            "mlir::a::detail::XInterfaceTraits::FallbackModel<mlir::b::(anonymous namespace)::Y>::run(int)";
+        assert_eq!(place_of(model), "mlir::b::Y::run");
+        assert_eq!(place_of("mlir::a::WithType::matchAndRewrite(int)"), "mlir::a::WithType::matchAndRewrite");
+    }
 }

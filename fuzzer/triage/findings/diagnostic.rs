@@ -4,21 +4,21 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const GIST_WORDS: usize = 10;
+const GIST_WORDS: usize = 12;
 
-/// The opening words of an error message, without the op that it names and what it quotes.
+/// The opening words of an error message, without the op that it names and what it quotes of the program.
 pub fn gist(message: &str) -> String {
     static PARTICULARS: LazyLock<Regex> = LazyLock::new(|| {
         let op = r"^(?:custom op '[^']*'|'[^']*' op)";
         let found = r"(?:,? but |,? got |: ).*";
-        Regex::new(&format!(r#"{op}|{found}|'[^']*'|"[^"]*"|`[^`]*`|\([^)]*\)"#)).expect("a valid pattern")
+        let quoted = r#"(?<token>\B'[[:punct:]]{1,2}')|\B'[^']*'|"[^"]*"|`[^`]*`|\([^)]*\)|\[[^\]]*\]"#;
+        Regex::new(&format!("{op}|{found}|{quoted}")).expect("a valid pattern")
     });
-    let message = PARTICULARS.replace_all(message, " ");
+    let message = PARTICULARS.replace_all(message, "$token");
     let words = message.split_whitespace().map(|word| word.trim_end_matches([',', ':', '.', ';']));
-    let is_plain = |word: &&str| {
-        !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_".contains(&byte))
-    };
-    words.filter(is_plain).take(GIST_WORDS).collect::<Vec<_>>().join(" ")
+    let words = words.filter(|word| !word.is_empty() && !word.starts_with(['@', '%']));
+    let general = words.map(|word| if word.contains(|c: char| c.is_ascii_digit()) { "N" } else { word });
+    general.take(GIST_WORDS).collect::<Vec<_>>().join(" ")
 }
 
 /// The first op that a line of IR or a message names.
@@ -37,12 +37,13 @@ mod tests {
     #[test]
     fn messages_differ_by_wording_alone() {
         let message = "'a.b' op operand #0 must be index, but got 'tensor<2xf32>'";
-        assert_eq!(gist(message), "operand must be index");
+        assert_eq!(gist(message), "operand N must be index");
         assert_eq!(gist("'c.d' op operand #12 must be index, but got 'i1'"), gist(message));
         assert_eq!(
             gist("type of return operand 0 ('i1') is wrong in @f"),
-            "type of return operand is wrong in"
+            "type of return operand N is wrong in"
         );
+        assert_eq!(gist("size [16] doesn't match 'x', expected '{'"), "size doesn't match expected '{'");
         assert_eq!(op_named(message), Some("a.b"));
         assert_eq!(op_named("  %0:2 = x.y.z %a : i1"), Some("x.y.z"));
         assert_eq!(op_named("expected ':'"), None);

@@ -51,7 +51,7 @@ pub fn check_bytecode(lab: &mut Lab, program: &str) -> Result<Option<Finding>> {
         Some(_) => return Ok(None),
         None if is_about_text => return Ok(None),
         None if run.stderr.contains("op bytecode roundTrip") => {
-            (changed_op(&run.stderr).unwrap_or_default().into(), "it comes back changed".into())
+            (first_change(&run.stderr).unwrap_or_default().into(), "it comes back changed".into())
         }
         None if run.stderr.contains("cannot verify round-trip") => {
             let error = first_error(&run.stderr);
@@ -65,12 +65,9 @@ pub fn check_bytecode(lab: &mut Lab, program: &str) -> Result<Option<Finding>> {
     }))
 }
 
-/// The first op that differs between the two programs that the target prints.
-fn changed_op(stderr: &str) -> Option<&str> {
+/// The op or attribute on the first line that differs between the two programs that the target prints.
+fn first_change(stderr: &str) -> Option<&str> {
     let (before, after) = stderr.split_once("<<<<<<Reference\n")?.1.split_once("\n=====\n")?;
-    before
-        .lines()
-        .zip(after.lines())
-        .filter(|(before, after)| before != after)
-        .find_map(|(line, _)| op_named(line))
+    let (line, _) = before.lines().zip(after.lines()).find(|(before, after)| before != after)?;
+    op_named(line.split_once(" = #").filter(|_| line.starts_with('#')).map_or(line, |(_, attr)| attr))
 }
