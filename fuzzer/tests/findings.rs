@@ -14,7 +14,7 @@ use crate::common::{case, mlirfuzz, target};
 use crate::crashes::{HARMLESS, outcome};
 
 /// `convert-func-to-emitc` makes a return of a type that EmitC lacks.
-const RETURNS_VECTOR: &str =
+pub const RETURNS_VECTOR: &str =
     "func.func @g(%a: vector<1xi32>) -> vector<1xi32> { return %a : vector<1xi32> }\n";
 /// The custom syntax has one type for two values that may differ.
 const TWO_TYPES: &str = r#"func.func @g(%a: vector<1x2xi16>, %b: f32) {

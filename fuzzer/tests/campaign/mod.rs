@@ -3,6 +3,7 @@
 mod cluster;
 mod resume;
 mod search;
+mod side_work;
 mod single_cases;
 
 use std::collections::BTreeMap;

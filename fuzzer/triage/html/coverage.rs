@@ -37,7 +37,8 @@ pub(super) fn saved_json(dir: &Path) -> String {
 
 fn group(functions: &[FunctionCoverage], dialects: &[String]) -> Groups {
     let mut passes_by_source: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
-    let mut sums: BTreeMap<(String, Option<&str>), (u32, u32, Option<usize>)> = BTreeMap::new();
+    type Sum = (u32, u32, Option<usize>);
+    let mut sums: BTreeMap<(String, Option<&str>), Sum> = BTreeMap::new();
     let namespaces: Vec<_> = dialects.iter().map(|dialect| dialect.replace('_', "")).collect();
     for function in functions {
         let name = bare_name(&function.name);
