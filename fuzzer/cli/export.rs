@@ -1,12 +1,17 @@
 //! `mlirfuzz export`
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::options::{LimitOptions, TargetOptions};
 use super::{Status, print};
+use crate::target::Limits;
 use crate::triage::export::{Exporter, Tally};
+
+/// A slower case makes a poor test, and a corpus holds some that never end.
+const TEST_TIME: Duration = Duration::from_millis(300);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,7 +49,8 @@ pub fn run(args: Args) -> Result<Status> {
     };
     tell("Crash tests", exporter.crashes(args.xfail)?)?;
     if !args.no_corpus {
-        tell("Corpus tests", exporter.corpus(args.limits.limits())?)?;
+        let limits = Limits { time: args.limits.timeout.unwrap_or(TEST_TIME), ..args.limits.limits() };
+        tell("Corpus tests", exporter.corpus(limits)?)?;
     }
     Ok(Status::Done)
 }

@@ -16,20 +16,24 @@ pub struct Kept {
     pub text: String,
     /// Whether the tool ended without a diagnostic.
     pub succeeds: bool,
+    is_sound: bool,
     gain: u64,
 }
 
 /// The cases worth adding to `already`. Those that crash or hang are left out.
 pub fn distil(target: &Target, limits: Limits, already: &[String], cases: Vec<String>) -> Result<Vec<Kept>> {
-    let mut kept: Vec<_> =
-        cases.into_iter().map(|text| Kept { gain: text.len() as u64, text, succeeds: false }).collect();
+    let mut kept: Vec<_> = cases
+        .into_iter()
+        .map(|text| Kept { gain: text.len() as u64, text, succeeds: false, is_sound: true })
+        .collect();
     let mut all_blocks = 0;
     for _ in 0..ROUNDS {
         if kept.is_empty() {
             break;
         }
-        let mut runner =
-            Runner::new(target, RunnerOptions { limits, coverage: true, ..RunnerOptions::default() })?;
+        // Custom syntax is printed, as in the tests.
+        let options = RunnerOptions { limits, coverage: true, args: Vec::new(), ..RunnerOptions::default() };
+        let mut runner = Runner::new(target, options)?;
         if runner.coverage().is_none() {
             bail!("cannot distil the corpus without coverage ({})", runner.notice().unwrap_or("it is off"));
         }
@@ -40,12 +44,15 @@ pub fn distil(target: &Target, limits: Limits, already: &[String], cases: Vec<St
         for batch in kept.chunks_mut(200) {
             let runs = runner.run(&batch.iter().map(|case| case.text.as_str()).collect::<Vec<_>>())?;
             for (case, run) in batch.iter_mut().zip(runs) {
-                let is_sound = matches!(run.outcome, Outcome::Fine | Outcome::Rejected | Outcome::PassFailed);
-                case.gain = if is_sound { run.new_blocks.into() } else { 0 };
+                case.gain = run.new_blocks.into();
+                case.is_sound =
+                    matches!(run.outcome, Outcome::Fine | Outcome::Rejected | Outcome::PassFailed);
                 case.succeeds = run.outcome == Outcome::Fine;
             }
         }
-        kept.retain(|case| case.gain > 0);
+        // A case that is left out takes the credit for blocks that others reach too, so those get another round.
+        let is_fair = all_blocks > 0 || kept.iter().all(|case| case.is_sound);
+        kept.retain(|case| case.is_sound && (case.gain > 0 || !is_fair));
         all_blocks = runner.coverage().map_or(0, |coverage| coverage.blocks_hit());
     }
     // Dropping a case loses at most the blocks that it was first to reach.
