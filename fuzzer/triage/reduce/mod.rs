@@ -17,6 +17,7 @@ mod operands;
 mod ops;
 mod passes;
 mod reprint;
+mod returns;
 mod saved;
 mod shrinker;
 mod single;
@@ -48,7 +49,9 @@ const COARSE: [Reduction; 7] = [
 ];
 
 /// These take a run for each detail, so they wait until few are left.
-const FINE: [Reduction; 8] = [
+const FINE: [Reduction; 10] = [
+    returns::make_functions_plain,
+    returns::return_early,
     values::replace_values,
     carried::drop_carried_values,
     functions::drop_bodies,
