@@ -126,7 +126,8 @@ mod tests {
                 let case: String = members(set).map(|(name, _)| format!("\"{name}.op\"() : () -> ()\n")).collect();
                 let chosen = preloads.choose(&case);
                 prop_assert!(chosen.slot < MAX_CHECKPOINTS);
-                prop_assert!(members(!set).all(|(name, _)| !chosen.prologue.contains(name)));
+                let loaded: Vec<&str> = chosen.prologue.split(['{', ' ', '.']).collect();
+                prop_assert!(members(!set).all(|(name, _)| !loaded.contains(&name)));
             }
             prop_assert_eq!(preloads.slots.len(), MAX_CHECKPOINTS);
         }
