@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use mlirfuzz::fit::generator_for;
@@ -16,6 +16,7 @@ use mlirfuzz::target::{Limits, Runner, RunnerOptions, Target};
 use mlirfuzz::triage::text::{first_error, shorten};
 
 const CENTRAL: [&str; 5] = ["tosa", "vector", "memref", "spirv", "llvm"];
+const BATCH: usize = 100;
 /// The cases that also run in a process each.
 const SAMPLE: usize = 500;
 
@@ -40,25 +41,31 @@ fn main() -> Result<()> {
     let grammar = Grammar::load(&Vec::from_iter(arguments.get(2).map(Into::into)))?;
     let generator = generator_for(grammar.into(), Settings::default(), &target, &|_| {})?;
 
-    let started = Instant::now();
-    let cases: Vec<Case> = (first..first + count).map(|seed| generator.case_from_seed(seed)).collect();
-    let texts: Vec<String> = cases.iter().map(Case::to_string).collect();
-    let making = started.elapsed();
-    let limits = Limits { time: std::time::Duration::from_millis(150), ..Limits::default() };
+    let limits = Limits { time: Duration::from_millis(150), ..Limits::default() };
     let mut runner = Runner::new(&target, RunnerOptions { limits, ..RunnerOptions::default() })?;
-    let (mut valid, mut rejections) = (Vec::new(), BTreeMap::<String, usize>::new());
-    for (texts, cases) in texts.chunks(100).zip(cases.chunks(100)) {
-        for (run, case) in runner.run(&Vec::from_iter(texts.iter().map(String::as_str)))?.iter().zip(cases) {
-            match run.passes_began {
-                Some(true) => valid.push(&case.program),
-                _ => *rejections.entry(shorten(&first_error(&run.stderr), 60)).or_default() += 1,
+    let (mut seen, mut rejections) = (BTreeSet::<Name>::new(), BTreeMap::<String, usize>::new());
+    let (mut making, mut in_all) = (Duration::ZERO, Duration::ZERO);
+    let (mut valid, mut ops, mut mixing) = (0, 0, [0, 0]);
+    for seeds in Vec::from_iter(first..first + count).chunks(BATCH) {
+        let started = Instant::now();
+        let cases: Vec<Case> = seeds.iter().map(|&seed| generator.case_from_seed(seed)).collect();
+        let texts: Vec<String> = cases.iter().map(Case::to_string).collect();
+        making += started.elapsed();
+        let runs = runner.run(&Vec::from_iter(texts.iter().map(String::as_str)))?;
+        in_all += started.elapsed();
+        for (run, Case { program, .. }) in runs.iter().zip(&cases) {
+            ops += program.op_count() as u64;
+            mixing[0] += usize::from(mixes(program, true));
+            mixing[1] += usize::from(mixes(program, false));
+            if run.passes_began == Some(true) {
+                valid += 1;
+                program.root.walk(&mut |op| seen.extend([op.name.clone()]));
+            } else {
+                *rejections.entry(shorten(&first_error(&run.stderr), 60)).or_default() += 1;
             }
         }
     }
-    let in_all = started.elapsed();
 
-    let mut seen: BTreeSet<Name> = BTreeSet::new();
-    valid.iter().for_each(|program| program.root.walk(&mut |op| seen.extend([op.name.clone()])));
     println!("| dialect | ops in the tables | in programs that verify |\n|---|---|---|");
     for dialect in &generator.grammar().dialects {
         let is_own = |name: &&Name| name.split('.').next() == Some(&dialect.name);
@@ -69,23 +76,19 @@ fn main() -> Result<()> {
     rejections.sort_by_key(|(_, times)| std::cmp::Reverse(*times));
     rejections.iter().take(20).for_each(|(message, times)| println!("{times:>5} rejected: {message}"));
     let percent = |part: usize| 100.0 * part as f64 / count as f64;
-    let mixing = |through| percent(cases.iter().filter(|case| mixes(&case.program, through)).count());
-    let ops = cases.iter().map(|case| case.program.op_count()).sum::<usize>() as u64 / count;
+    let (version, [through_others, directly]) = (&target.info().version, mixing.map(percent));
     println!(
-        "{}: {:.1}% verify, with {} op kinds; {ops} ops each",
-        target.info().version,
-        percent(valid.len()),
-        seen.len()
+        "{version}: {:.1}% verify, with {} op kinds; {} ops each",
+        percent(valid),
+        seen.len(),
+        ops / count
     );
-    println!(
-        "a value passes between central dialects in {:.1}%, directly in {:.1}%",
-        mixing(true),
-        mixing(false)
-    );
+    println!("a value passes between central dialects in {through_others:.1}%, directly in {directly:.1}%");
 
+    let sample: Vec<String> =
+        (first..first + count).take(SAMPLE).map(|seed| generator.case_from_seed(seed).to_string()).collect();
     let started = Instant::now();
-    let sample = &texts[..SAMPLE.min(texts.len())];
-    for text in sample {
+    for text in &sample {
         let mut process = (Command::new("timeout").arg("1").arg(target.path()).arg("--run-reproducer"))
             .env("LLVM_DISABLE_SYMBOLIZATION", "1")
             .current_dir(std::env::temp_dir())

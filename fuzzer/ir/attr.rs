@@ -35,15 +35,6 @@ impl Attr {
         }
     }
 
-    /// The value of `7`, `7 : i32`, `true` or `false`.
-    pub fn as_integer(&self) -> Option<i64> {
-        match self.split_type().0 {
-            "true" => Some(1),
-            "false" => Some(0),
-            number => number.parse().ok(),
-        }
-    }
-
     /// The type that a type attribute holds.
     pub fn as_type(&self) -> Option<Type> {
         Type::spelled(&self.0)
@@ -52,11 +43,6 @@ impl Attr {
     /// What is between the quotes of a string attribute, escapes and all.
     pub fn as_string(&self) -> Option<&str> {
         self.0.strip_prefix('"')?.strip_suffix('"')
-    }
-
-    /// The name in `@name`, or the last one in `@outer::@name`.
-    pub fn as_symbol(&self) -> Option<&str> {
-        self.0.starts_with('@').then(|| self.symbols().pop())?
     }
 
     /// The items of `[a, b]`, `{a = 1, b}` or `array<i32: a, b>`.

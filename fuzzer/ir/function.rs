@@ -5,12 +5,9 @@ use super::{Op, OpPath, Program, Type, TypeKind, Value};
 impl Program {
     /// Whether the op is a `func.func` whose type may change: nothing refers to it or counts its arguments.
     pub fn is_free_function(&self, op: &Op) -> bool {
-        let mut is_free = &*op.name == "func.func" && op.attr("arg_attrs").or(op.attr("res_attrs")).is_none();
-        if let Some(name) = op.symbol().filter(|_| is_free) {
-            self.root
-                .walk(&mut |other| is_free &= other.attrs().all(|(_, attr)| !attr.symbols().contains(&name)));
-        }
-        is_free
+        &*op.name == "func.func"
+            && op.attr("arg_attrs").or(op.attr("res_attrs")).is_none()
+            && op.symbol().is_none_or(|name| !self.root.mentioned_symbols().contains(name))
     }
 
     /// Sets the function's type from its arguments and its first `func.return`, where it has those.

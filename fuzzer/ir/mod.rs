@@ -24,7 +24,7 @@ pub use parse::{MAX_EXPANSION, MAX_NESTING};
 pub use passes::{Anchor, OptionInfo, OptionKind, PassInfo};
 pub use pipeline::{Pipeline, Step};
 pub use program::{OpPath, Position, Program};
-pub use text::{MAX_TEXT_BYTES, clean_text, quote, read_text, split_top_level, unquote};
+pub use text::{MAX_TEXT_BYTES, clean_text, quote, read_bytes, read_text, split_top_level, text_of, unquote};
 pub use types::{DYNAMIC, Signedness, Type, TypeKind};
 
 /// An op name, attribute name or keyword. Cheap to clone.

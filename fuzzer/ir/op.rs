@@ -96,6 +96,13 @@ impl Op {
         self.attr("sym_name")?.as_string()
     }
 
+    /// The names of the symbols that it, or any op under it, refers to.
+    pub fn mentioned_symbols(&self) -> FxHashSet<String> {
+        let mut names = FxHashSet::default();
+        self.walk(&mut |op| names.extend(op.attrs().flat_map(|(_, attr)| attr.symbols()).map(String::from)));
+        names
+    }
+
     /// The blocks of all its regions.
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
         self.regions.iter().flat_map(|region| &region.blocks)

@@ -11,13 +11,23 @@ pub const MAX_TEXT_BYTES: usize = 64 << 20;
 
 /// Reads a text file as people really save it: see [`clean_text`].
 pub fn read_text(path: &Path) -> Result<String> {
+    text_of(&read_bytes(path)?, path)
+}
+
+/// Reads a file of at most [`MAX_TEXT_BYTES`].
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {}", path.display()))?;
     ensure!(bytes.len() <= MAX_TEXT_BYTES, "{} is larger than {} MiB", path.display(), MAX_TEXT_BYTES >> 20);
+    Ok(bytes)
+}
+
+/// What [`read_text`] makes of the bytes of the file at `path`.
+pub fn text_of(bytes: &[u8], path: &Path) -> Result<String> {
     // LLVM ends some lines of a stack dump with a NUL.
-    let text = clean_text(&bytes).replace("\0\n", "\n");
+    let text = clean_text(bytes).replace("\0\n", "\n");
     ensure!(!text.contains('\0'), "{} is not a text file", path.display());
     Ok(text)
 }

@@ -145,3 +145,18 @@ fn known_bugs_come_from_campaigns_logs_and_cases() {
     assert_eq!(known(&[&dir.path().join("case.mlir"), &cast.folder.join("stderr.txt")]), [true, true, false]);
     assert!(Known::load(target(), &[tempdir().unwrap().path().into()]).is_err());
 }
+
+#[test]
+fn bytecode_is_read_through_the_target() {
+    let dir = tempdir().unwrap();
+    let (text, bytecode) = (tempfile::NamedTempFile::new().unwrap(), dir.path().join("sum.mlirbc"));
+    fs::write(&text, "func.func @f(%a: i8) -> i8 { %b = arith.muli %a, %a : i8\n return %b : i8 }").unwrap();
+    let mut writer = std::process::Command::new(target().path());
+    assert!(
+        writer.arg(text.path()).args(["--emit-bytecode", "-o"]).arg(&bytecode).status().unwrap().success()
+    );
+    fs::write(dir.path().join("torn.mlirbc"), &fs::read(&bytecode).unwrap()[..40]).unwrap();
+    let seeds = inputs::load(target(), dir.path()).unwrap();
+    assert_eq!((seeds.cases.len(), seeds.skipped.len()), (1, 1));
+    assert!(Case::parse(&seeds.cases[0].text).unwrap().to_string().contains("\"arith.muli\""));
+}

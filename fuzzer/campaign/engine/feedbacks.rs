@@ -86,7 +86,7 @@ impl<EM> Feedback<EM, CaseInput, Observers, State> for EffectFeedback {
         let notebook = notebook(state);
         let new =
             effect.features.iter().filter(|&&feature| notebook.knowledge.features.insert(feature)).count();
-        notebook.verdict.new_features = new as u32;
+
         Ok(new > 0)
     }
 }

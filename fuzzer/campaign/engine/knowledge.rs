@@ -46,7 +46,6 @@ pub struct Knowledge {
 /// What the feedbacks made of the latest case.
 #[derive(Clone, Copy, Default)]
 pub struct Verdict {
-    pub new_features: u32,
     pub new_bug: bool,
     pub known_bug: bool,
 }

@@ -1,7 +1,6 @@
 //! Copies an op out of another program, with what it needs.
 
 use super::Builder;
-use super::symbol::{mentioned_symbols, symbol_name};
 use crate::generate::language::{Attempt, require};
 use crate::grammar::pattern::{Pattern, Test};
 use crate::grammar::{Example, Trait, Variation};
@@ -101,7 +100,7 @@ impl Builder<'_> {
         let mut copying =
             Copying { donor, definers, values: FxHashMap::default(), symbols: Vec::new(), manner };
         let op = donor.op(&root);
-        if symbol_name(op).is_some() || root.0.len() == 1 && op.results.is_empty() && op.operands.is_empty() {
+        if op.symbol().is_some() || root.0.len() == 1 && op.results.is_empty() && op.operands.is_empty() {
             self.hoisted(|builder| builder.copy(op, &mut copying, 0))
         } else {
             self.copy(op, &mut copying, 0)
@@ -110,7 +109,7 @@ impl Builder<'_> {
 
     fn copy<'d>(&mut self, op: &'d Op, copying: &mut Copying<'d>, depth: usize) -> Attempt<()> {
         require(depth < 32, "the op depends on too long a chain")?;
-        if let Some(name) = symbol_name(op) {
+        if let Some(name) = op.symbol() {
             let new = if self.is_symbol_taken(name) { self.fresh_symbol() } else { name.into() };
             self.symbol_names.push(new.clone());
             copying.symbols.push((name.into(), new));
@@ -151,7 +150,7 @@ impl Builder<'_> {
             // Nested symbols of the same name are renamed too, since references to them are.
             for (old, new) in copying.symbols.iter().filter(|(old, new)| **old != **new) {
                 op.attrs_mut().for_each(|(_, attr)| *attr = attr.rename_symbol(old, new));
-                if symbol_name(op) == Some(old) {
+                if op.symbol() == Some(old) {
                     op.set_property("sym_name", Attr::from(format!("\"{new}\"")));
                 }
             }
@@ -161,15 +160,13 @@ impl Builder<'_> {
     }
 
     fn copy_symbols<'d>(&mut self, op: &'d Op, copying: &mut Copying<'d>, depth: usize) -> Attempt<()> {
-        let mentioned = mentioned_symbols(op);
+        let mentioned = op.mentioned_symbols();
         for symbol in
             copying.donor.root.regions.iter().flat_map(|region| &region.blocks).flat_map(|block| &block.ops)
         {
-            let wanted = |name: &str| {
-                mentioned.iter().any(|other| other == name)
-                    && copying.symbols.iter().all(|(old, _)| old != name)
-            };
-            if symbol_name(symbol).is_some_and(wanted) {
+            let wanted =
+                |name: &str| mentioned.contains(name) && copying.symbols.iter().all(|(old, _)| old != name);
+            if symbol.symbol().is_some_and(wanted) {
                 // The symbol may be the very function that the op is taken from.
                 let outer = (take(&mut copying.values), take(&mut copying.definers));
                 self.hoisted(|builder| builder.copy(symbol, copying, depth + 1))?;

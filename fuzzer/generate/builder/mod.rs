@@ -1,6 +1,7 @@
 //! The state of a program under construction: the regions that are open, and what is at hand in them.
 
 mod flow;
+mod frame;
 mod graft;
 mod reopen;
 mod sample;
@@ -12,6 +13,7 @@ mod vary;
 pub use graft::Graft;
 pub use sample::{holds, shaped};
 
+use self::frame::Frame;
 use super::catalog::Catalog;
 use super::choices::Choices;
 use super::experience::Experience;
@@ -27,72 +29,6 @@ use std::rc::Rc;
 const MAX_FRAMES: usize = 12;
 /// Evaluation steps for each op asked for. Sound tables use a small part of it.
 const FUEL_PER_OP: usize = 40_000;
-
-/// An open region.
-#[derive(Default)]
-pub struct Frame {
-    owner: Option<OpId>,
-    isolated: bool,
-    symbol_table: bool,
-    /// The last is the one being filled.
-    pub blocks: Vec<Block>,
-    /// The values at hand, apart from the entry block's arguments.
-    values: Vec<Value>,
-    /// How many of `values` the entry block defines, once it has ended.
-    entry_values: usize,
-    symbols: Vec<Rc<Built>>,
-    /// The types of which the entry block may gain arguments.
-    pub open: Option<Pattern>,
-    /// Where `ops()` draws from, if not from the swarm.
-    pool: Option<usize>,
-    /// The dialect and the pool of an enclosing op that holds only certain ops.
-    confinement: Option<(usize, usize)>,
-    may_branch: bool,
-    /// The blocks that a branch may go to, each with its arguments.
-    pub targets: Vec<(usize, Vec<Value>)>,
-}
-
-impl Frame {
-    pub fn belongs_to(&self, ops: &[OpId]) -> bool {
-        self.owner.is_some_and(|owner| ops.contains(&owner))
-    }
-
-    pub fn ops(&mut self) -> &mut Vec<Op> {
-        let last = self.blocks.len() - 1;
-        &mut self.blocks[last].ops
-    }
-
-    /// Only the entry block is sure to dominate the new one.
-    pub fn start_block(&mut self, arguments: Vec<Value>) {
-        if self.blocks.len() == 1 {
-            self.entry_values = self.values.len();
-        }
-        self.values.truncate(self.entry_values);
-        self.values.extend(&arguments);
-        self.blocks.push(Block { arguments, ops: Vec::new() });
-    }
-
-    fn mark(&mut self) -> [usize; 5] {
-        [
-            self.blocks.len(),
-            self.ops().len(),
-            self.blocks[0].arguments.len(),
-            self.values.len(),
-            self.symbols.len(),
-        ]
-    }
-
-    fn rewind(&mut self, [blocks, ops, arguments, values, symbols]: [usize; 5]) {
-        if self.blocks.len() > blocks {
-            self.blocks.truncate(blocks);
-            self.values.truncate(self.entry_values);
-        }
-        self.ops().truncate(ops);
-        self.blocks[0].arguments.truncate(arguments);
-        self.values.truncate(values);
-        self.symbols.truncate(symbols);
-    }
-}
 
 pub struct Builder<'a> {
     pub grammar: &'a Grammar,

@@ -1,7 +1,6 @@
 //! Goes on building at some point of a finished program.
 
 use super::Builder;
-use super::symbol::symbol_name;
 use crate::generate::language::Attempt;
 use crate::grammar::pattern::Pattern;
 use crate::ir::{Block, Op, OpPath, Position, Program};
@@ -40,7 +39,7 @@ impl Builder<'_> {
             let id = self.grammar.op_id(&op.name);
             self.emitted.extend(id);
             op.results.iter().for_each(|result| self.facts[result.0 as usize].1 = id);
-            self.symbol_names.extend(symbol_name(op).map(Into::into));
+            self.symbol_names.extend(op.symbol().map(Into::into));
         });
         let mut owner = &program.root;
         for position in &path.0 {
@@ -55,7 +54,7 @@ impl Builder<'_> {
             frame.values.extend(block.ops[..position.op].iter().flat_map(|op| &op.results));
             frame.symbols = symbols;
             frame.may_branch &= blocks.len() == 1;
-            frame.isolated |= frame.owner.is_none() && symbol_name(owner).is_some();
+            frame.isolated |= frame.owner.is_none() && owner.symbol().is_some();
             frame.open = program.is_free_function(owner).then(Pattern::any);
             owner = &block.ops[position.op];
         }

@@ -7,20 +7,6 @@ use crate::grammar::{Hook, OpId, Role};
 use crate::ir::{Name, Op};
 use std::rc::Rc;
 
-pub fn symbol_name(op: &Op) -> Option<&str> {
-    op.attr("sym_name").map(|name| name.as_str().trim_matches('"'))
-}
-
-/// The symbols that `op`, or any op under it, refers to.
-pub fn mentioned_symbols(op: &Op) -> Vec<String> {
-    let mut mentioned = Vec::new();
-    op.walk(&mut |op: &Op| {
-        let attrs = op.properties.iter().chain(&op.attributes);
-        mentioned.extend(attrs.flat_map(|(_, attr)| attr.symbols()).map(|name| name.to_string()));
-    });
-    mentioned
-}
-
 impl Builder<'_> {
     /// The symbols of the nearest table: all, or those that `op` defines.
     pub fn symbols(&self, op: Option<OpId>) -> Vec<Val> {
@@ -48,7 +34,7 @@ impl Builder<'_> {
 
     /// What rules may know of a symbol that they did not make themselves.
     pub(super) fn symbol_of(&self, op: &Op) -> Option<Rc<Built>> {
-        let symbol = Some(symbol_name(op)?.into());
+        let symbol = Some(op.symbol()?.into());
         let id = self.grammar.op_id(&op.name)?;
         let slots = self.grammar.declarations[id].slots.iter().map(|slot| {
             let attr = op.attr(&slot.name).filter(|_| slot.role == Role::Attribute);

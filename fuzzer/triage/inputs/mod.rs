@@ -20,6 +20,7 @@ use crate::target::Target;
 
 /// Starts the line on which an exported test names its bug.
 pub(super) const SIGNATURE_COMMENT: &str = "// mlirfuzz-signature: ";
+const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 const REPORT_EXTENSIONS: [&str; 5] = ["txt", "md", "html", "htm", "eml"];
 
 /// A case in the one-file format, with a pipeline that is safe to run.
@@ -48,7 +49,7 @@ pub struct Loaded {
     pub mentioned: Vec<Signature>,
 }
 
-/// The cases at `path` as they are written, in any syntax. Runs nothing.
+/// The cases at `path` as they are written, in any syntax. Only bytecode goes to the target, to be printed.
 pub fn read(target: &Target, path: &Path) -> Result<Loaded> {
     std::fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
     let passes = &target.info().passes;
@@ -67,9 +68,11 @@ pub fn read(target: &Target, path: &Path) -> Result<Loaded> {
         };
         let (path, name) = (entry.path(), entry.path().display().to_string());
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let is_wanted = entry.depth() == 0 || extension == "mlir" || REPORT_EXTENSIONS.contains(&&*extension);
+        let is_wanted = entry.depth() == 0
+            || matches!(&*extension, "mlir" | "mlirbc")
+            || REPORT_EXTENSIONS.contains(&&*extension);
         let outcome = if !entry.file_type().is_dir() {
-            if is_wanted { read_file(path, &name, extension == "mlir", passes, &mut loaded) } else { Ok(()) }
+            if is_wanted { read_file(target, path, &name, extension == "mlir", &mut loaded) } else { Ok(()) }
         } else if path.join(RECORD_FILE).exists() {
             walk.skip_current_dir();
             read_bug(path, &name, passes, &mut loaded)
@@ -87,14 +90,18 @@ pub fn read(target: &Target, path: &Path) -> Result<Loaded> {
     Ok(loaded)
 }
 
-fn read_file(path: &Path, name: &str, is_mlir: bool, passes: &[PassInfo], loaded: &mut Loaded) -> Result<()> {
-    let folder = path.parent().unwrap_or(path);
+fn read_file(target: &Target, path: &Path, name: &str, is_mlir: bool, loaded: &mut Loaded) -> Result<()> {
+    let (folder, passes) = (path.parent().unwrap_or(path), &target.info().passes);
     if path.ends_with(REPRO_FILE) && folder.join(RECORD_FILE).exists() {
         return read_bug(folder, name, passes, loaded);
     } else if path.ends_with(super::html::FILE) && folders::is_campaign(folder) {
         return Ok(());
     }
-    let text = ir::read_text(path).context("unreadable")?;
+    let bytes = ir::read_bytes(path).context("unreadable")?;
+    if bytes.starts_with(BYTECODE_MAGIC) {
+        return lit::read(name, &target.to_generic(&bytes)?, passes, loaded);
+    }
+    let text = ir::text_of(&bytes, path).context("unreadable")?;
     if is_mlir { lit::read(name, &text, passes, loaded) } else { report::read(name, &text, passes, loaded) }
 }
 

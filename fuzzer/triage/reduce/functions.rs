@@ -46,13 +46,6 @@ pub fn drop_bodies(shrinker: &mut Shrinker<Case>) {
     });
 }
 
-/// The names of the symbols that ops in and under `root` mention.
-pub fn referenced_symbols(root: &Op) -> FxHashSet<String> {
-    let mut names = FxHashSet::default();
-    root.walk(&mut |op| names.extend(op.attrs().flat_map(|(_, attr)| attr.symbols()).map(String::from)));
-    names
-}
-
 /// Whether `op` is a function with a body, whose type can change because nothing calls it.
 pub fn is_free(op: &Op, referenced: &FxHashSet<String>) -> bool {
     let entry = op.regions.first().and_then(|body| body.blocks.first());
@@ -82,7 +75,7 @@ fn is_llvm_type(ty: &Type) -> bool {
 }
 
 fn slots(program: &Program, indices: impl Fn(&Op) -> Vec<usize>) -> Vec<(OpPath, usize)> {
-    let referenced = referenced_symbols(&program.root);
+    let referenced = program.root.mentioned_symbols();
     let of_function = |path: OpPath| indices(program.op(&path)).into_iter().map(move |at| (path.clone(), at));
     paths_where(program, |_, op| is_free(op, &referenced)).into_iter().flat_map(of_function).collect()
 }

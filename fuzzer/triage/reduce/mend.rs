@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::functions::{self, referenced_symbols};
+use super::functions::{self};
 use crate::ir::{Op, Program, Region, Type, Value};
 
 /// An op that gives values of any type out of nothing, and that every tool knows.
@@ -18,7 +18,7 @@ pub fn is_module(op: &Op) -> bool {
 pub fn mend(program: &mut Program) {
     let mut defined = FxHashSet::default();
     program.root.walk(&mut |op| defined.extend(op.definitions()));
-    let referenced = referenced_symbols(&program.root);
+    let referenced = program.root.mentioned_symbols();
     Mender { defined, referenced, types: &program.types }.visit(&mut program.root, true);
 }
 

@@ -1,6 +1,5 @@
 //! Removes ops with all that is inside them, the outermost first.
 
-use super::functions::referenced_symbols;
 use super::mend::is_module;
 use super::shrinker::Shrinker;
 use crate::ir::{Case, Op, OpPath, Program};
@@ -50,7 +49,7 @@ pub fn is_source(op: &Op) -> bool {
 /// chunk would seldom go otherwise.
 fn remove_unless_needed(program: &mut Program, chunk: &[OpPath]) {
     let removed: Vec<_> = chunk.iter().map(|path| std::mem::take(program.op_mut(path))).collect();
-    let (uses, referenced) = (program.use_counts(), referenced_symbols(&program.root));
+    let (uses, referenced) = (program.use_counts(), program.root.mentioned_symbols());
     for (path, op) in chunk.iter().zip(removed).rev() {
         let is_used = op.results.iter().any(|result| uses[result.index()] > 0);
         if (is_used && is_source(&op)) || op.symbol().is_some_and(|name| referenced.contains(name)) {

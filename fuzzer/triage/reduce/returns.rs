@@ -1,6 +1,6 @@
 //! Keeps a value alive in the plainest way: a `func.func` returns it.
 
-use super::functions::{is_free, referenced_symbols};
+use super::functions::is_free;
 use super::ops::paths_where;
 use super::shrinker::Shrinker;
 use crate::ir::{Case, Op, OpPath, Type, TypeKind};
@@ -12,7 +12,7 @@ fn is_return(op: &Op) -> bool {
 /// Turns another dialect's function into a `func.func`, if it holds ops that are not of its dialect.
 pub fn make_functions_plain(shrinker: &mut Shrinker<Case>) {
     let foreign = |case: &Case| {
-        let referenced = referenced_symbols(&case.program.root);
+        let referenced = case.program.root.mentioned_symbols();
         paths_where(&case.program, |_, op| {
             let is_mixed =
                 op.blocks().flat_map(|block| &block.ops).any(|inner| inner.dialect() != op.dialect());
