@@ -89,6 +89,13 @@ fn check_pass(name: &str) -> Result<()> {
     Ok(())
 }
 
+/// A flag that is given without a value looks like the name of a pass.
+fn is_only_a_flag(word: &str, passes: &[PassInfo]) -> bool {
+    let mut options = passes.iter().flat_map(|pass| &pass.options);
+    options.any(|option| option.name == word && option.kind == OptionKind::Flag)
+        && passes.iter().all(|pass| pass.name != word)
+}
+
 /// Looks at every word, so that pipelines nested in option values are covered too.
 fn check_words(text: &str, passes: &[PassInfo]) -> Result<()> {
     let mut rest = text;
@@ -96,6 +103,7 @@ fn check_words(text: &str, passes: &[PassInfo]) -> Result<()> {
         rest = &rest[start..];
         let (word, after) = rest.split_at(rest.find(|c| !is_pass_name_char(c)).unwrap_or(rest.len()));
         match after.strip_prefix('=') {
+            None if is_only_a_flag(word, passes) => {}
             None => check_pass(word)?,
             Some(value) => {
                 let is_empty = value.strip_prefix("{}").unwrap_or(value).starts_with([' ', '}']);

@@ -160,3 +160,10 @@ fn bytecode_is_read_through_the_target() {
     assert_eq!((seeds.cases.len(), seeds.skipped.len()), (1, 1));
     assert!(Case::parse(&seeds.cases[0].text).unwrap().to_string().contains("\"arith.muli\""));
 }
+
+#[test]
+fn a_bare_flag_is_not_taken_for_a_pass_that_writes_files() {
+    let is_safe = |passes| inputs::check_safe(&case(HARMLESS, passes), &target().info().passes).is_ok();
+    assert!(is_safe("one-shot-bufferize{test-analysis-only dump-alias-sets}"));
+    assert!(!is_safe("inline{default-pipeline=snapshot-op-locations}"));
+}

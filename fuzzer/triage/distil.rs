@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use crate::target::{Limits, Outcome, Runner, RunnerOptions, Target};
 
 /// The share of all blocks that may be given up, to be rid of the many cases that add only a few.
-const EXPENDABLE_SHARE: f64 = 0.008;
+const EXPENDABLE_SHARE: f64 = 0.001;
 /// Breakpoints tell only what a case adds to those before it. Each round puts the cases that added most
 /// first, which comes close to a greedy cover.
 const ROUNDS: usize = 3;
