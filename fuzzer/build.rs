@@ -1,8 +1,8 @@
-//! Builds the library that is preloaded into targets; `target::preload` embeds it.
+//! Builds the library that is preloaded into targets; `tool::process` embeds it.
 
 use std::{env, path::Path};
 
-const SOURCES: &str = "fuzzer/target/preload";
+const SOURCES: &str = "fuzzer/tool/preload";
 
 fn main() {
     // Cargo does not see what `include_dir!` embeds.

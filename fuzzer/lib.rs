@@ -6,11 +6,13 @@ pub mod grammar;
 
 pub mod generate;
 
-pub mod target;
+pub mod tool;
 
 pub mod fit;
 
 pub mod triage;
+
+pub mod reduce;
 
 pub mod campaign;
 

@@ -12,7 +12,7 @@ use mlirfuzz::fit::generator_for;
 use mlirfuzz::generate::Settings;
 use mlirfuzz::grammar::Grammar;
 use mlirfuzz::ir::{Case, Name, Program};
-use mlirfuzz::target::{Limits, Runner, RunnerOptions, Target};
+use mlirfuzz::tool::{Limits, Runner, RunnerOptions, Target};
 use mlirfuzz::triage::text::{first_error, shorten};
 
 const CENTRAL: [&str; 5] = ["tosa", "vector", "memref", "spirv", "llvm"];

@@ -11,7 +11,7 @@ use super::plan::Plan;
 use super::stats::Stats;
 use super::store::checkpoint::corpus_files;
 use super::store::folder::{Folder, STATS_FILE};
-use crate::target::Target;
+use crate::tool::Target;
 use crate::triage::{self, Bug, Signature, html, write_atomically};
 
 /// The first worker's summary of what it has learned, as JSON.

@@ -11,7 +11,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::generate::{Generator, Settings};
 use crate::ir::Pipeline;
-use crate::target::{Limits, Runner, RunnerOptions, Target};
+use crate::tool::{Limits, Runner, RunnerOptions, Target};
 
 /// A part of the campaign that can be switched off, to measure what it is worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

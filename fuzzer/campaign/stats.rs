@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use crate::target::Outcome;
+use crate::tool::Outcome;
 use crate::triage::{Progress, Sample};
 
 const MAX_LATEST: usize = 20;

@@ -19,7 +19,7 @@ use super::plan::{Plan, Shift, stop_flag};
 use super::stats::{Count, Stats};
 use super::store::folder::Folder;
 use super::store::shared_coverage::SharedCoverage;
-use crate::target::Target;
+use crate::tool::Target;
 use crate::triage::text::count;
 use crate::triage::{Bug, BugStore};
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::options::{LimitOptions, TargetOptions};
 use super::{Status, print};
-use crate::target::Limits;
+use crate::tool::Limits;
 use crate::triage::export::{Exporter, Tally};
 
 /// A slower case makes a poor test, and a corpus holds some that never end.

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use crate::generate::{Generator, Settings};
 use crate::grammar::Grammar;
 use crate::ir::Pipeline;
-use crate::target::{Limits, NoTarget, Target};
+use crate::tool::{Limits, NoTarget, Target};
 
 /// Which opt tool to run.
 #[derive(clap::Args, Clone, Debug)]

@@ -7,8 +7,8 @@ use indicatif::ProgressBar;
 
 use super::options::{JobOptions, LimitOptions, TargetOptions};
 use super::{Status, note, print};
-use crate::target::{Limits, Target, TargetChanged};
-use crate::triage::reduce::{reduce_all, reduce_case};
+use crate::reduce::{reduce_all, reduce_case};
+use crate::tool::{Limits, Target, TargetChanged};
 use crate::triage::text::{count, one_line};
 use crate::triage::{self, BugStore, Shape, inputs};
 

@@ -14,7 +14,7 @@ use super::{Status, note, print};
 use crate::campaign::{
     Count, Folder, Front, Part, Peers, Plan, Setup, Shift, Stats, Summary, run_node, supervise,
 };
-use crate::target::{Limits, Target};
+use crate::tool::{Limits, Target};
 use crate::triage::text::count;
 use crate::triage::{Known, html, rank};
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::options::{CaseOptions, LimitOptions, TargetOptions};
 use super::{Status, note, print};
-use crate::target::Outcome;
+use crate::tool::Outcome;
 use crate::triage::Signature;
 use crate::triage::text::cap_log;
 

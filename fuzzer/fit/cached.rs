@@ -3,7 +3,7 @@
 use super::trial::{Trials, facts};
 use crate::generate::{Fit, Generator, Settings};
 use crate::grammar::{Dialect, Grammar, Rule};
-use crate::target::{Target, cache};
+use crate::tool::{Target, cache};
 use anyhow::Result;
 use std::path::PathBuf;
 use std::sync::Arc;

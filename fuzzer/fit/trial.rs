@@ -4,7 +4,7 @@ use super::{Verdict, Verifier};
 use crate::generate::{Fit, Generator, RuleFit, Settings, TargetFacts};
 use crate::grammar::{Grammar, Rule};
 use crate::ir::{Name, Program};
-use crate::target::Target;
+use crate::tool::Target;
 use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;

@@ -6,7 +6,7 @@
 use anyhow::Result;
 
 use crate::ir::Program;
-use crate::target::{Outcome, Run, Runner, RunnerOptions, Target};
+use crate::tool::{Outcome, Run, Runner, RunnerOptions, Target};
 
 /// Larger groups save contexts, but a parse error makes the whole group run again.
 const GROUP_SIZE: usize = 24;

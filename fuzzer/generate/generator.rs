@@ -86,7 +86,7 @@ impl Generator {
     pub fn continue_from(&self, program: Program, seed: u64, experience: &Experience) -> Candidate {
         let bytes = bytes_of(seed, BYTES_PER_OP);
         let pipeline = self.passes.choose(&program, &mut self.builder(experience, &bytes));
-        Candidate { case: Case { program, pipeline }, origin: Origin::of(Way::Continuation) }
+        Candidate { case: Case::new(program, pipeline), origin: Origin::of(Way::Continuation) }
     }
 
     /// Whether the settings let a case run this pass.
@@ -133,6 +133,6 @@ impl Generator {
             builder.swarm.members.iter().map(|member| self.grammar.dialects[member.0].name.clone());
         let origin =
             Origin { dialects: dialects.collect(), rules: builder.drawn_ops(), ..Origin::of(Way::Fresh) };
-        Candidate { case: Case { program, pipeline }, origin }
+        Candidate { case: Case::new(program, pipeline), origin }
     }
 }

@@ -53,6 +53,7 @@ pub(super) fn load(sources: &[Source]) -> Result<Grammar> {
     }
     (grammar.op_ids, grammar.pools) = (names.ops, names.pools);
     grammar.settle(rules);
+    grammar.traits = grammar.declarations.iter().map(|op| (op.name.clone(), op.traits.clone())).collect();
     Ok(grammar)
 }
 

@@ -16,7 +16,9 @@ pub use function::{Context, Control, Draws, Function, Lists, Types};
 pub use model::*;
 pub use source::{FORMAT, Source};
 
-use crate::ir::Name;
+pub use crate::ir::Trait;
+
+use crate::ir::{Name, Traits};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use std::path::PathBuf;
@@ -33,6 +35,8 @@ pub struct Grammar {
     /// The names, with wildcards, of each `ops(…, "…")`.
     pub pools: Vec<String>,
     pub option_values: Vec<OptionValues>,
+    /// The traits of `declarations`, for editing programs.
+    pub traits: Traits,
     rules: Vec<Rule>,
     op_ids: FxHashMap<Name, OpId>,
     files: Vec<String>,

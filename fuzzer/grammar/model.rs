@@ -3,7 +3,7 @@
 use super::example::Example;
 use super::expr::{Expr, Hook, OpId};
 use super::pattern::Pattern;
-use crate::ir::{Name, Pipeline};
+use crate::ir::{Name, Pipeline, Trait};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,45 +43,6 @@ pub enum Sameness {
     Type,
     Shape,
     Element,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Trait {
-    Pure,
-    Constant,
-    Terminator,
-    Isolated,
-    Symbol,
-    SymbolTable,
-    Function,
-    NoTerminator,
-    SingleBlock,
-    Graph,
-    AffineScope,
-    Elementwise,
-    OperandSegments,
-    ResultSegments,
-    SameVariadicSize,
-}
-
-impl Trait {
-    pub(super) const NAMED: [(&str, Trait); 15] = [
-        ("pure", Trait::Pure),
-        ("constant", Trait::Constant),
-        ("terminator", Trait::Terminator),
-        ("isolated", Trait::Isolated),
-        ("symbol", Trait::Symbol),
-        ("symbol_table", Trait::SymbolTable),
-        ("function", Trait::Function),
-        ("no_terminator", Trait::NoTerminator),
-        ("single_block", Trait::SingleBlock),
-        ("graph", Trait::Graph),
-        ("affine_scope", Trait::AffineScope),
-        ("elementwise", Trait::Elementwise),
-        ("operand_segments", Trait::OperandSegments),
-        ("result_segments", Trait::ResultSegments),
-        ("same_variadic_size", Trait::SameVariadicSize),
-    ];
 }
 
 /// The mechanical facts about an op.

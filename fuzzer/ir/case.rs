@@ -11,13 +11,32 @@ use super::{Pipeline, Program, quote, unquote};
 pub struct Case {
     pub program: Program,
     pub pipeline: Pipeline,
+    pub settings: RunSettings,
+}
+
+/// What a reproducer holds besides its pipeline.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RunSettings {
+    pub disable_threading: bool,
+    pub verify_each: bool,
+}
+
+impl Default for RunSettings {
+    fn default() -> Self {
+        Self { disable_threading: true, verify_each: true }
+    }
 }
 
 impl Case {
+    /// A case with the usual settings.
+    pub fn new(program: Program, pipeline: Pipeline) -> Case {
+        Case { program, pipeline, settings: RunSettings::default() }
+    }
+
     /// Parses a program in generic form. Without a reproducer, the pipeline is empty.
     pub fn parse(text: &str) -> Result<Case> {
         let (program, pipeline) = split_case(text)?;
-        Ok(Case { program: Program::parse(&program)?, pipeline })
+        Ok(Case::new(Program::parse(&program)?, pipeline))
     }
 }
 

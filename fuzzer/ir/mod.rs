@@ -15,16 +15,18 @@ mod print;
 mod program;
 mod substitute;
 mod text;
+mod traits;
 mod types;
 
 pub use attr::Attr;
-pub use case::{Case, join_case, split_case};
+pub use case::{Case, RunSettings, join_case, split_case};
 pub use op::{Block, Op, Region, Value};
 pub use parse::{MAX_EXPANSION, MAX_NESTING};
 pub use passes::{Anchor, OptionInfo, OptionKind, PassInfo};
 pub use pipeline::{Pipeline, Step};
 pub use program::{OpPath, Position, Program};
 pub use text::{MAX_TEXT_BYTES, clean_text, quote, read_bytes, read_text, split_top_level, text_of, unquote};
+pub use traits::{Trait, Traits};
 pub use types::{DYNAMIC, Signedness, Type, TypeKind};
 
 /// An op name, attribute name or keyword. Cheap to clone.

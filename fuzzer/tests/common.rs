@@ -11,7 +11,7 @@ use std::{
     sync::OnceLock,
 };
 
-use mlirfuzz::target::Target;
+use mlirfuzz::tool::Target;
 
 /// The main target, 22.1.8 with assertions: `$MLIR_OPT`, or what `scripts/get-mlir-opt` installed.
 pub fn target() -> &'static Target {

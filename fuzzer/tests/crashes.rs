@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Output};
 
-use mlirfuzz::target::{Limits, Run};
+use mlirfuzz::tool::{Limits, Run};
 use mlirfuzz::triage::{Bug, BugStore, Recorded};
 
 use crate::common::{case, target};

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use mlirfuzz::target::Limits;
+use mlirfuzz::tool::Limits;
 use mlirfuzz::triage::findings::{Suspect, Suspicion, investigate};
 use mlirfuzz::triage::lab::Lab;
 use mlirfuzz::triage::{Bug, BugStore, Kind, Recorded};
@@ -82,7 +82,7 @@ fn sound_cases_and_passes_that_decline_are_no_findings() {
         assert!(check(&store, suspicion, HARMLESS, "canonicalize").is_none());
     }
     let declined = case(HARMLESS, "transform-interpreter");
-    assert_eq!(crate::crashes::run(&declined).outcome, mlirfuzz::target::Outcome::PassFailed);
+    assert_eq!(crate::crashes::run(&declined).outcome, mlirfuzz::tool::Outcome::PassFailed);
     assert!(check(&store, Suspicion::InvalidOutput, HARMLESS, "transform-interpreter").is_none());
     // Slow, but by the program's own wish.
     assert!(check(&store, Suspicion::Exhaustion, &COPY.replace("<4x", "<400000x"), MORPH).is_none());

@@ -8,7 +8,7 @@ use mlirfuzz::fit::{Verdict, Verifier, generator_for};
 use mlirfuzz::generate::{Experience, Generator, Lesson, Settings};
 use mlirfuzz::grammar::Grammar;
 use mlirfuzz::ir::{Case, Pipeline};
-use mlirfuzz::target::Target;
+use mlirfuzz::tool::Target;
 use proptest::prelude::*;
 
 use crate::common::{mlirfuzz, open, optional, target};

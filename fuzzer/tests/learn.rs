@@ -9,7 +9,7 @@ use mlirfuzz::fit::{Verdict, Verifier, generator_for};
 use mlirfuzz::generate::{Experience, Generator, Settings};
 use mlirfuzz::grammar::{Grammar, Source};
 use mlirfuzz::ir::Case;
-use mlirfuzz::target::Target;
+use mlirfuzz::tool::Target;
 
 use crate::common::{mlirfuzz, target};
 

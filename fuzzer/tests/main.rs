@@ -15,4 +15,4 @@ mod reduce;
 mod replay;
 mod report;
 mod signatures;
-mod target;
+mod tool;

@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Command;
 
-use mlirfuzz::target::{Runner, RunnerOptions};
+use mlirfuzz::tool::{Runner, RunnerOptions};
 use mlirfuzz::triage::{Bug, BugStore, Progress, Sample, html};
 use serde_json::{Value, json};
 use tempfile::tempdir;

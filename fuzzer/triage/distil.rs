@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use anyhow::{Result, bail};
 
-use crate::target::{Limits, Outcome, Runner, RunnerOptions, Target};
+use crate::tool::{Limits, Outcome, Runner, RunnerOptions, Target};
 
 /// The share of all blocks that may be given up, to be rid of the many cases that add only a few.
 const EXPENDABLE_SHARE: f64 = 0.001;

@@ -10,7 +10,7 @@ use super::distil::distil;
 use super::inputs::{self, SIGNATURE_COMMENT};
 use super::plain::{RUN_REPRODUCER, Recipe};
 use super::{Bug, Kind, Shape, folders, issue, write_atomically};
-use crate::target::{Limits, Target};
+use crate::tool::{Limits, Target};
 
 const CONFIG_FILE: &str = "lit.cfg.py";
 const CORPUS: &str = "corpus";

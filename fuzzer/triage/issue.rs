@@ -10,7 +10,7 @@ use super::crash::symbol::bare_name;
 use super::text::{cap_log, one_line, shorten};
 use super::write_atomically;
 use crate::ir;
-use crate::target::{Frame, Run, Target};
+use crate::tool::{Frame, Run, Target};
 
 const LOG_BYTES: usize = 32 << 10;
 const FRAME_CHARS: usize = 300;

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 
 use super::{Signature, folders, inputs};
-use crate::target::{Runner, RunnerOptions, Target};
+use crate::tool::{Runner, RunnerOptions, Target};
 
 #[derive(Clone, Debug, Default)]
 pub struct Known {

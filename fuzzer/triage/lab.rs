@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::Signature;
 use crate::ir::{self, Pipeline};
-use crate::target::{Limits, Outcome, Run, Runner, RunnerOptions, Target};
+use crate::tool::{Limits, Outcome, Run, Runner, RunnerOptions, Target};
 
 /// What a process of its own costs, and a second of the target's time, in runs of a small case.
 pub const RUNS_PER_PROCESS: f64 = 45.0;

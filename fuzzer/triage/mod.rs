@@ -1,7 +1,7 @@
 //! From failed runs to bugs: signatures, the folders that hold them, reduction, reports and lit tests.
 
 mod bug;
-mod crash;
+pub(crate) mod crash;
 mod distil;
 pub mod export;
 pub mod findings;
@@ -11,10 +11,9 @@ pub mod inputs;
 mod issue;
 mod known;
 pub mod lab;
-mod plain;
+pub(crate) mod plain;
 mod progress;
 pub mod rank;
-pub mod reduce;
 pub mod replay;
 mod store;
 pub mod text;

@@ -7,7 +7,7 @@ use super::bug::Rate;
 use super::crash::{signature::frames_of, stack};
 use super::{Kind, Signature};
 use crate::ir::{self, Pipeline, Step};
-use crate::target::{Limits, Outcome, Run, Target};
+use crate::tool::{Limits, Outcome, Run, Target};
 
 pub const RUN_REPRODUCER: &str = "--run-reproducer";
 /// Runs that must all crash for a crash to pass as steady, and runs that give the rate of one that is not.

@@ -8,7 +8,7 @@ use super::inputs::Input;
 use super::plain::Plain;
 use super::text::first_error;
 use super::{Signature, findings};
-use crate::target::{Limits, Outcome, Run, Runner, RunnerOptions, Target};
+use crate::tool::{Limits, Outcome, Run, Runner, RunnerOptions, Target};
 
 /// Cases without a known crash share a process, this many at a time.
 const BATCH: usize = 100;

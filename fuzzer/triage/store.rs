@@ -11,7 +11,7 @@ use super::bug::{Bug, Shape};
 use super::folders::{self, Contents, Writer};
 use super::plain::{Plain, Recipe, is_chancy, verified_before};
 use super::{Signature, issue};
-use crate::target::{Limits, Run, Runner, RunnerOptions, Target};
+use crate::tool::{Limits, Run, Runner, RunnerOptions, Target};
 
 /// Plain processes spent on a signature that does not confirm, or whose sample does not improve.
 const MAX_ATTEMPTS: u32 = 8;

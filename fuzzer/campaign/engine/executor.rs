@@ -13,7 +13,7 @@ use libafl_bolts::tuples::RefIndexable;
 use super::input::CaseInput;
 use super::observers::{EffectObserver, Observers, RunObserver};
 use super::{State, to_libafl};
-use crate::target::{Outcome, Run, Runner};
+use crate::tool::{Outcome, Run, Runner};
 
 pub struct BatchExecutor {
     pub runner: Runner,

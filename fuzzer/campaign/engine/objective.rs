@@ -12,7 +12,7 @@ use super::observers::Observers;
 use super::{State, named, to_libafl};
 use crate::campaign::message::Message;
 use crate::campaign::stats::Count;
-use crate::target::Target;
+use crate::tool::Target;
 use crate::triage::{BugStore, Recorded, Signature};
 
 /// Confirms a new crash and saves it at once.

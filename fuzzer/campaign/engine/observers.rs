@@ -9,7 +9,7 @@ use super::input::CaseInput;
 use super::{State, named};
 use crate::generate::features;
 use crate::ir::Program;
-use crate::target::{Outcome, Run};
+use crate::tool::{Outcome, Run};
 
 /// Parsing a larger output costs more than running a case, and it makes a slow input.
 const MAX_OUTPUT_BYTES: usize = 64 << 10;

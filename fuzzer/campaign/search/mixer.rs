@@ -17,7 +17,7 @@ use crate::campaign::engine::observers::Observers;
 use crate::campaign::plan::{Part, Setup};
 use crate::generate::{Candidate, Experience, Generator, Lesson, Way};
 use crate::ir::{Case, Program};
-use crate::target::Outcome;
+use crate::tool::Outcome;
 
 /// A printed program that further passes will be run on.
 struct Output {

@@ -13,7 +13,7 @@ use crate::campaign::engine::knowledge::{Notebook, notebook};
 use crate::campaign::engine::objective::announce;
 use crate::campaign::search::tuning::{BYTECODE_SHARE, EXHAUSTION_SHARE, INVALID_OUTPUT_SHARE, TEXT_SHARE};
 use crate::campaign::stats::Activity;
-use crate::target::Run;
+use crate::tool::Run;
 use crate::triage::findings::{Suspicion, investigate};
 use crate::triage::lab::RUNS_PER_SECOND;
 

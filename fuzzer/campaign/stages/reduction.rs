@@ -14,8 +14,8 @@ use crate::campaign::plan::Part;
 use crate::campaign::search::tuning::{REDUCTION_RUNS, REDUCTION_SHARE};
 use crate::campaign::stats::{Activity, Count};
 use crate::ir::split_case;
+use crate::reduce::{Budget, reduce_bug};
 use crate::triage::lab::RUNS_PER_PROCESS;
-use crate::triage::reduce::{Budget, reduce_bug};
 
 /// Confirming a reduced case and finding its readable form take about this many plain processes.
 const PROCESSES_TO_SAVE: f64 = 3.5;

@@ -239,7 +239,7 @@ mod tests {
         let _lock = folder.claim(&|_| {}).unwrap();
         let mut corpus = CaseCorpus::new(folder.clone(), Vec::new());
         for size in 1..=12 {
-            let case = crate::ir::Case { program: Default::default(), pipeline: Default::default() };
+            let case = crate::ir::Case::default();
             let input = CaseInput::new("x".repeat(size), Source::Given(case));
             corpus
                 .store(&input, Entry::unknown(Kind::ALL[size % 3], input.text_hash(), size as u32))

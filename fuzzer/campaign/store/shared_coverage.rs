@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folder::Folder;
 use crate::campaign::message::note;
-use crate::target::{Runner, Target};
+use crate::tool::{Runner, Target};
 
 const FILE: &str = "coverage";
 

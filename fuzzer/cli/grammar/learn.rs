@@ -10,7 +10,7 @@ use crate::cli::{Status, note, print, printable};
 use crate::fit::learn::{Learned, Learner, Sample};
 use crate::grammar::suggestion;
 use crate::ir::{Program, read_text, split_case};
-use crate::target::Target;
+use crate::tool::Target;
 use crate::triage::text::{count, shorten};
 use crate::triage::{inputs, write_atomically};
 

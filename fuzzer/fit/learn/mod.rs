@@ -16,7 +16,7 @@ use self::table::Example;
 pub use self::table::Learned;
 use super::{Verdict, Verifier};
 use crate::ir::{Op, Pipeline, Program};
-use crate::target::Target;
+use crate::tool::Target;
 
 /// Each example costs time whenever the tables are fitted to a new build.
 const EXAMPLES_PER_OP: usize = 8;

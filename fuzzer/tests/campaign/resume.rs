@@ -67,7 +67,7 @@ fn a_target_that_is_rebuilt_in_mid_run_gives_no_false_crash() {
     assert_says(&running.stop(), "the target has changed");
     for case in campaign.cases("crashes").values() {
         let run = target().run_plain(case.as_bytes(), &["--run-reproducer"], Default::default()).unwrap();
-        assert!(matches!(run.outcome, mlirfuzz::target::Outcome::Crash { .. }), "{case}");
+        assert!(matches!(run.outcome, mlirfuzz::tool::Outcome::Crash { .. }), "{case}");
     }
 }
 

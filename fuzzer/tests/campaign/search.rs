@@ -1,7 +1,7 @@
 //! What a campaign finds and keeps.
 
 use mlirfuzz::ir::split_case;
-use mlirfuzz::target::{Limits, Outcome, Runner, RunnerOptions};
+use mlirfuzz::tool::{Limits, Outcome, Runner, RunnerOptions};
 
 use super::*;
 use crate::common::target;

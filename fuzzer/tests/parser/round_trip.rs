@@ -137,7 +137,7 @@ proptest! {
     fn a_case_reads_back(ops in vec(sketches(), 0..4), pipeline in pipelines()) {
         let mut program = Program::default();
         program.root.regions = vec![region(&[(Vec::new(), ops)], &[], &mut program)];
-        let case = Case { program, pipeline };
+        let case = Case::new(program, pipeline);
         let read = Case::parse(&case.to_string()).unwrap();
         prop_assert_eq!(renumbered(&read.program), renumbered(&case.program));
         prop_assert_eq!(read.pipeline, case.pipeline);

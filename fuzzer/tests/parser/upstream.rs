@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::process::Command;
 
 use mlirfuzz::ir::{Pipeline, Program, join_case, read_text, split_case};
-use mlirfuzz::target::{Outcome, Runner, RunnerOptions};
+use mlirfuzz::tool::{Outcome, Runner, RunnerOptions};
 
 use crate::common::{shared, target};
 

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::signature::Kind;
 use super::stack::{file_name, is_system};
 use super::symbol::bare_name;
-use crate::target::Frame;
+use crate::tool::Frame;
 
 /// Past this, an error message tends to quote the input, which would split the bug.
 const FATAL_MESSAGE_CHARS: usize = 60;

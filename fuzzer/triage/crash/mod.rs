@@ -1,6 +1,6 @@
 //! From what a crashed tool left behind to the identity of its bug.
 
-pub(super) mod log;
-pub(super) mod signature;
-pub(super) mod stack;
-pub(super) mod symbol;
+pub(crate) mod log;
+pub(crate) mod signature;
+pub(crate) mod stack;
+pub(crate) mod symbol;

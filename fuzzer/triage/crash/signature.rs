@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::log::{self, Cause};
 use super::stack::{self, Role};
 use super::symbol::short_name;
-use crate::target::{Frame, Outcome, Run};
+use crate::tool::{Frame, Outcome, Run};
 
 const FOLDER_WORDS_CHARS: usize = 80;
 

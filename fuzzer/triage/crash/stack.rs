@@ -8,7 +8,7 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::symbol::bare_name;
-use crate::target::Frame;
+use crate::tool::Frame;
 
 /// No stack of a healthy run is this deep with the same call on it again and again.
 const OVERFLOW_DEPTH: usize = 120;

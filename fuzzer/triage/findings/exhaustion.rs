@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::Finding;
 use crate::ir::{self, Pipeline, Step};
-use crate::target::Outcome;
+use crate::tool::Outcome;
 use crate::triage::lab::{Lab, Mode};
 use crate::triage::plain::sure_flag;
 use crate::triage::{Evidence, Kind, Signature};

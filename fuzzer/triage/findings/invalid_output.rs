@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Finding;
 use super::diagnostic::gist;
 use crate::ir::{self, Pipeline, Step};
-use crate::target::Outcome;
+use crate::tool::Outcome;
 use crate::triage::lab::{Lab, Mode};
 use crate::triage::plain::sure_flag;
 use crate::triage::text::first_error;

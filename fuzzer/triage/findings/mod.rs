@@ -13,7 +13,7 @@ pub use self::suspects::{Suspect, Suspects};
 use super::lab::{Lab, Mode, Pace};
 use super::{Bug, BugStore, Evidence, Kind, Recorded, Signature};
 use crate::ir::{self, Pipeline};
-use crate::target::{Limits, Target};
+use crate::tool::{Limits, Target};
 
 /// What a case is worth checking for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -93,7 +93,7 @@ fn is_saved(store: &BugStore, signature: &Signature) -> bool {
 
 /// What shows the failure of `signature` in a case, if the case has it. Whether time or memory ends first
 /// depends on the limits, so either stands for the other.
-pub(super) fn evidence(lab: &mut Lab, case_text: &str, signature: &Signature) -> Result<Option<Evidence>> {
+pub(crate) fn evidence(lab: &mut Lab, case_text: &str, signature: &Signature) -> Result<Option<Evidence>> {
     let Some(suspicion) = Suspicion::of(signature.kind) else { return Ok(None) };
     let is_same =
         |found: &Finding| Signature { kind: signature.kind, ..found.signature.clone() } == *signature;
@@ -107,7 +107,7 @@ pub fn persists(target: &Target, case_text: &str, finding: &Signature, limits: L
 }
 
 /// Gives a finding a smaller case, in custom syntax if that serves, once plain processes have confirmed it.
-pub(super) fn rewrite(
+pub(crate) fn rewrite(
     lab: &mut Lab,
     store: &BugStore,
     bug: &Bug,

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Finding;
 use super::diagnostic::{gist, op_named};
 use crate::ir::{self, Pipeline};
-use crate::target::Outcome;
+use crate::tool::Outcome;
 use crate::triage::lab::{Lab, Mode, VERIFY_ROUND_TRIP};
 use crate::triage::text::first_error;
 use crate::triage::{Evidence, Kind, Signature};

@@ -10,7 +10,7 @@ use super::Suspicion;
 use super::diagnostic::{gist, op_named};
 use super::exhaustion::is_modest;
 use crate::ir::Case;
-use crate::target::{Outcome, Run};
+use crate::tool::{Outcome, Run};
 use crate::triage::text::first_error;
 
 /// The most suspects of one kind that wait.

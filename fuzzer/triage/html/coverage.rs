@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::target::{Coverage, FunctionCoverage, Target};
+use crate::tool::{Coverage, FunctionCoverage, Target};
 use crate::triage::crash::stack::{Role, role_of};
 use crate::triage::crash::symbol::{bare_name, short_name};
 use crate::triage::write_atomically;

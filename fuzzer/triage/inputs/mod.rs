@@ -16,7 +16,7 @@ pub use self::seeds::load;
 use super::bug::{RECORD_FILE, REPRO_FILE};
 use super::{Signature, folders};
 use crate::ir::{self, PassInfo};
-use crate::target::Target;
+use crate::tool::Target;
 
 /// Starts the line on which an exported test names its bug.
 pub(super) const SIGNATURE_COMMENT: &str = "// mlirfuzz-signature: ";

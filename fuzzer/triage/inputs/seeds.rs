@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Input, Loaded, read};
 use crate::ir::{self, Pipeline, Program};
-use crate::target::{Outcome, Run, Runner, RunnerOptions, Target};
+use crate::tool::{Outcome, Run, Runner, RunnerOptions, Target};
 use crate::triage::text::first_error;
 use crate::triage::{Signature, folders};
 

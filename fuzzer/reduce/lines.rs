@@ -26,7 +26,7 @@ impl Subject for Text {
         &mut self.pipeline
     }
 
-    fn finish_edit(&mut self) -> Option<String> {
+    fn finish_edit(&mut self, _: &ir::Traits) -> Option<String> {
         Some(ir::join_case(&self.program, &self.pipeline))
     }
 }

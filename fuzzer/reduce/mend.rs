@@ -15,7 +15,7 @@ pub fn is_module(op: &Op) -> bool {
 }
 
 /// A missing value becomes an argument of the function that uses it, or else a placeholder at its top.
-pub fn mend(program: &mut Program) {
+pub fn mend(program: &mut Program, _: &crate::ir::Traits) {
     let mut defined = FxHashSet::default();
     program.root.walk(&mut |op| defined.extend(op.definitions()));
     let referenced = program.root.mentioned_symbols();

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::mend::mend;
 use super::{Goal, Reduced};
-use crate::ir::{Case, Pipeline};
+use crate::ir::{Case, Pipeline, Traits};
 use crate::triage::lab::Lab;
 
 /// When a reduction stops short.
@@ -28,7 +28,7 @@ pub trait Subject: Clone {
     fn pipeline(&self) -> &Pipeline;
     fn pipeline_mut(&mut self) -> &mut Pipeline;
     /// Repairs what an edit has left, and gives the text to run, unless it is beyond repair.
-    fn finish_edit(&mut self) -> Option<String>;
+    fn finish_edit(&mut self, traits: &Traits) -> Option<String>;
 }
 
 impl Subject for Case {
@@ -40,8 +40,8 @@ impl Subject for Case {
         &mut self.pipeline
     }
 
-    fn finish_edit(&mut self) -> Option<String> {
-        mend(&mut self.program);
+    fn finish_edit(&mut self, traits: &Traits) -> Option<String> {
+        mend(&mut self.program, traits);
         self.program.validate().is_ok().then(|| self.to_string())
     }
 }
@@ -51,6 +51,7 @@ impl Subject for Case {
 pub struct Shrinker<'a, 'lab, S> {
     /// The smallest case so far.
     pub best: S,
+    pub traits: &'a Traits,
     text: String,
     lab: &'a mut Lab<'lab>,
     goal: &'a mut Goal,
@@ -62,10 +63,27 @@ pub struct Shrinker<'a, 'lab, S> {
 }
 
 impl<'a, 'lab, S: Subject> Shrinker<'a, 'lab, S> {
-    pub fn new(lab: &'a mut Lab<'lab>, goal: &'a mut Goal, mut best: S, budget: Budget<'a>) -> Self {
-        let text = best.finish_edit().unwrap_or_default();
+    pub fn new(
+        lab: &'a mut Lab<'lab>,
+        traits: &'a Traits,
+        goal: &'a mut Goal,
+        mut best: S,
+        budget: Budget<'a>,
+    ) -> Self {
+        let text = best.finish_edit(traits).unwrap_or_default();
         let tried = FxHashSet::from_iter([xxh3_64(text.as_bytes())]);
-        Self { best, text, spent_before: lab.spent(), lab, goal, tried, steps: 0, budget, error: None }
+        Self {
+            best,
+            traits,
+            text,
+            spent_before: lab.spent(),
+            lab,
+            goal,
+            tried,
+            steps: 0,
+            budget,
+            error: None,
+        }
     }
 
     /// Keeps the edit if the case still fails. An edit that changes nothing costs no run.
@@ -75,7 +93,7 @@ impl<'a, 'lab, S: Subject> Shrinker<'a, 'lab, S> {
         }
         let mut candidate = self.best.clone();
         edit(&mut candidate);
-        let Some(text) = candidate.finish_edit() else { return false };
+        let Some(text) = candidate.finish_edit(self.traits) else { return false };
         if !self.tried.insert(xxh3_64(text.as_bytes())) {
             return false;
         }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Budget, Goal, reduce};
 use crate::ir::{self, Pipeline};
-use crate::target::{Limits, Target};
+use crate::tool::{Limits, Target};
 use crate::triage::Signature;
 use crate::triage::findings::Suspicion;
 use crate::triage::inputs::Input;

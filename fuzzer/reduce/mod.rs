@@ -32,8 +32,8 @@ pub use self::saved::{reduce_all, reduce_bug};
 pub use self::shrinker::Budget;
 use self::shrinker::Shrinker;
 pub use self::single::reduce_case;
-use super::lab::{Lab, Mode, Pace};
 use crate::ir::{self, Case, Pipeline, Program};
+use crate::triage::lab::{Lab, Mode, Pace};
 
 type Reduction = fn(&mut Shrinker<Case>);
 
@@ -90,16 +90,17 @@ pub fn reduce(
 
 fn shrink(lab: &mut Lab, case_text: &str, goal: &mut Goal, budget: Budget) -> Result<Reduced> {
     let (program, pipeline) = ir::split_case(case_text)?;
+    let traits = &crate::grammar::Grammar::load(&[])?.traits;
     let parsed = match Program::parse(&program) {
         Ok(program) => Some(program),
         Err(_) => lab
             .output(Mode::Generic, &program, &Pipeline::default())?
             .and_then(|generic| Program::parse(&generic).ok()),
     };
-    if let Some(case) = parsed.map(|program| Case { program, pipeline: pipeline.clone() })
+    if let Some(case) = parsed.map(|program| Case::new(program, pipeline.clone()))
         && (case.to_string() == case_text || goal.is_met(lab, &case.to_string())?)
     {
-        let mut shrinker = Shrinker::new(lab, goal, case, budget);
+        let mut shrinker = Shrinker::new(lab, traits, goal, case, budget);
         shrinker.repeat(|shrinker| {
             shrinker.repeat(|shrinker| COARSE.iter().for_each(|reduction| reduction(shrinker)));
             FINE.iter().for_each(|reduction| reduction(shrinker));
@@ -109,7 +110,7 @@ fn shrink(lab: &mut Lab, case_text: &str, goal: &mut Goal, budget: Budget) -> Re
         functions::drop_results_and_arguments(&mut shrinker);
         return shrinker.finish();
     }
-    let mut shrinker = Shrinker::new(lab, goal, Text { program, pipeline }, budget);
+    let mut shrinker = Shrinker::new(lab, traits, goal, Text { program, pipeline }, budget);
     shrinker.repeat(|shrinker| {
         passes::drop_passes(shrinker);
         passes::drop_options(shrinker);

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Budget, Goal, Reduced, reduce};
-use crate::target::{Limits, Target};
+use crate::tool::{Limits, Target};
 use crate::triage::inputs::check_safe;
 use crate::triage::lab::{Lab, Pace};
 use crate::triage::{Bug, BugStore, findings};

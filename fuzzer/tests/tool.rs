@@ -6,7 +6,7 @@ use mlirfuzz::fit::generator_for;
 use mlirfuzz::generate::Settings;
 use mlirfuzz::grammar::Grammar;
 use mlirfuzz::ir::Anchor;
-use mlirfuzz::target::{Limits, Outcome, Run, Runner, RunnerOptions, Target};
+use mlirfuzz::tool::{Limits, Outcome, Run, Runner, RunnerOptions, Target};
 
 use crate::common::{case, open, optional, script, target};
 
