@@ -1,4 +1,4 @@
-//! Measures default cases on a target: how many verify, which ops they reach, how they mix, and how fast they run.
+//! Measures default cases on a target: how many verify, which ops they reach, which dialects they hold, and how fast they run.
 //!
 //! `scripts/bench-cases [FIRST_SEED [COUNT [TABLES]]]`
 
@@ -11,7 +11,7 @@ use anyhow::Result;
 use mlirfuzz::fit::generator_for;
 use mlirfuzz::generate::Settings;
 use mlirfuzz::grammar::Grammar;
-use mlirfuzz::ir::{Case, Name, Program};
+use mlirfuzz::ir::{Case, Name, Op, Program};
 use mlirfuzz::tool::{Limits, Runner, RunnerOptions, Target};
 use mlirfuzz::triage::text::{first_error, shorten};
 
@@ -20,16 +20,10 @@ const BATCH: usize = 100;
 /// The cases that also run in a process each.
 const SAMPLE: usize = 500;
 
-/// Whether an op of one central dialect takes what one of another gave: at once, or through ops of neither.
-fn mixes(program: &Program, through_others: bool) -> bool {
-    let (mut sources, mut found) = (vec![0_u8; program.types.len()], false);
-    program.root.walk(&mut |op| {
-        let own = CENTRAL.iter().position(|name| *name == op.dialect()).map_or(0, |at| 1 << at);
-        let taken = op.operands.iter().fold(0, |all, operand| all | sources[operand.index()]);
-        found |= own != 0 && taken & !own != 0;
-        let given = if own == 0 && through_others { taken } else { own };
-        op.results.iter().for_each(|result| sources[result.index()] = given);
-    });
+/// Whether any op of the program is wanted.
+fn has_op(program: &Program, is_wanted: impl Fn(&Op) -> bool) -> bool {
+    let mut found = false;
+    program.root.walk(&mut |op| found |= is_wanted(op));
     found
 }
 
@@ -45,7 +39,8 @@ fn main() -> Result<()> {
     let mut runner = Runner::new(&target, RunnerOptions { limits, ..RunnerOptions::default() })?;
     let (mut seen, mut rejections) = (BTreeSet::<Name>::new(), BTreeMap::<String, usize>::new());
     let (mut making, mut in_all) = (Duration::ZERO, Duration::ZERO);
-    let (mut valid, mut ops, mut mixing) = (0, 0, [0, 0]);
+    let (mut valid, mut ops, mut with_casts) = (0, 0, 0);
+    let mut central = CENTRAL.map(|dialect| (dialect, 0));
     for seeds in Vec::from_iter(first..first + count).chunks(BATCH) {
         let started = Instant::now();
         let cases: Vec<Case> = seeds.iter().map(|&seed| generator.case_from_seed(seed)).collect();
@@ -55,8 +50,11 @@ fn main() -> Result<()> {
         in_all += started.elapsed();
         for (run, Case { program, .. }) in runs.iter().zip(&cases) {
             ops += program.op_count() as u64;
-            mixing[0] += usize::from(mixes(program, true));
-            mixing[1] += usize::from(mixes(program, false));
+            for (dialect, programs) in &mut central {
+                *programs += usize::from(has_op(program, |op| op.dialect() == *dialect));
+            }
+            with_casts +=
+                usize::from(has_op(program, |op| &*op.name == "builtin.unrealized_conversion_cast"));
             if run.passes_began == Some(true) {
                 valid += 1;
                 program.root.walk(&mut |op| seen.extend([op.name.clone()]));
@@ -76,14 +74,17 @@ fn main() -> Result<()> {
     rejections.sort_by_key(|(_, times)| std::cmp::Reverse(*times));
     rejections.iter().take(20).for_each(|(message, times)| println!("{times:>5} rejected: {message}"));
     let percent = |part: usize| 100.0 * part as f64 / count as f64;
-    let (version, [through_others, directly]) = (&target.info().version, mixing.map(percent));
+    let version = &target.info().version;
     println!(
         "{version}: {:.1}% verify, with {} op kinds; {} ops each",
         percent(valid),
         seen.len(),
         ops / count
     );
-    println!("a value passes between central dialects in {through_others:.1}%, directly in {directly:.1}%");
+    for (dialect, programs) in central {
+        println!("{:.1}% have an op of {dialect}", percent(programs));
+    }
+    println!("{:.1}% have an unrealized cast", percent(with_casts));
 
     let sample: Vec<String> =
         (first..first + count).take(SAMPLE).map(|seed| generator.case_from_seed(seed).to_string()).collect();

@@ -126,6 +126,7 @@ impl CaseOptions {
                 .map(Pipeline::parse)
                 .transpose()
                 .context("--pipeline is wrong")?,
+            ..usual
         })
     }
 

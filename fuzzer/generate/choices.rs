@@ -81,10 +81,6 @@ impl Urn {
         }
     }
 
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
     pub fn total(&self) -> usize {
         self.0.last().map_or(0, |last| last.1)
     }

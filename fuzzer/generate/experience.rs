@@ -2,9 +2,9 @@
 //!
 //! It counts cases and never looks at a clock, so that a seed repeats a campaign. The constants are guesses.
 
-use super::effects::changed_ops;
+use super::effects::Effects;
 use super::{Candidate, Way};
-use crate::ir::{Name, Program};
+use crate::ir::Name;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -18,19 +18,21 @@ const COST_OF_WASTE: f32 = 80.0;
 const HALF_LIFE: u64 = 30_000;
 /// Everything starts as if it had earned this much at the usual rate.
 const PRIOR_GAIN: f32 = 25.0;
-/// Each way's share of the cases while all pay alike.
-const WAYS: [(Way, f32); 6] = [
-    (Way::Seed, 0.1),
-    (Way::Small, 0.15),
-    (Way::Fresh, 0.25),
-    (Way::NearValid, 0.1),
-    (Way::Mutant, 0.28),
-    (Way::Continuation, 0.12),
-];
 /// No way falls far below this share, so that it is noticed when it starts to pay.
 const LEAST_SHARE: f32 = 0.03;
 /// Nothing is ever given up, nor takes over.
 const MERITS: (f32, f32) = (0.08, 4.0);
+
+/// The way's share of the cases while all pay alike.
+fn usual_share(way: Way) -> f32 {
+    match way {
+        Way::Seed | Way::NearValid => 0.1,
+        Way::Small => 0.15,
+        Way::Fresh => 0.25,
+        Way::Mutant => 0.28,
+        Way::Continuation => 0.12,
+    }
+}
 
 /// What became of a case.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,7 +43,8 @@ pub struct Lesson<'a> {
     pub known_bug: bool,
     /// It ran out of time or memory.
     pub wasted: bool,
-    pub output: Option<&'a Program>,
+    /// What its passes changed, if they ran to the end.
+    pub effects: Option<&'a Effects>,
 }
 
 /// The figures of the cases that one dialect, rule, pass or mutator had a part in.
@@ -87,12 +90,17 @@ pub(super) enum Subject {
     Way,
 }
 
-const SUBJECTS: [&str; 5] = ["dialects", "rules", "passes", "mutators", "ways"];
+type Scores = FxHashMap<Name, Score>;
 
+/// Campaign folders store it field by field, so the order of the fields is part of their format.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Experience {
     overall: Score,
-    scores: [FxHashMap<Name, Score>; SUBJECTS.len()],
+    dialects: Scores,
+    rules: Scores,
+    passes: Scores,
+    mutators: Scores,
+    ways: Scores,
     /// For each op, the passes that were seen to change it.
     actors: FxHashMap<Name, Vec<Name>>,
 }
@@ -109,22 +117,31 @@ impl Experience {
         origin.mutators.iter().for_each(|name| self.score(Subject::Mutator, name).add(lesson, cost));
         let steps = if lesson.verified { &case.pipeline.steps[..] } else { &[] };
         steps.iter().for_each(|step| self.score(Subject::Pass, &step.pass).add(lesson, cost));
-        if let ([only], Some(output)) = (steps, lesson.output) {
-            for op in changed_ops(&case.program, output) {
-                let actors = self.actors.entry(op.name.clone()).or_default();
+        if let ([only], Some(effects)) = (steps, lesson.effects) {
+            for op in effects.changed_ops() {
+                let actors = self.actors.entry(op.clone()).or_default();
                 if actors.iter().all(|pass| **pass != only.pass) {
                     actors.push(only.pass.as_str().into());
                 }
             }
         }
         if self.overall.runs.is_multiple_of(HALF_LIFE) {
-            self.scores.iter_mut().flat_map(|scores| scores.values_mut()).for_each(Score::fade);
+            let Self { dialects, rules, passes, mutators, ways, .. } = self;
+            for scores in [dialects, rules, passes, mutators, ways] {
+                scores.values_mut().for_each(Score::fade);
+            }
             self.overall.fade();
         }
     }
 
     fn score(&mut self, subject: Subject, name: &str) -> &mut Score {
-        let scores = &mut self.scores[subject as usize];
+        let scores = match subject {
+            Subject::Dialect => &mut self.dialects,
+            Subject::Rule => &mut self.rules,
+            Subject::Pass => &mut self.passes,
+            Subject::Mutator => &mut self.mutators,
+            Subject::Way => &mut self.ways,
+        };
         if !scores.contains_key(name) {
             scores.insert(name.into(), Score::default());
         }
@@ -133,26 +150,32 @@ impl Experience {
 
     /// The figures, for `stats.json`.
     pub fn summary(&self) -> serde_json::Value {
-        let mut summary = serde_json::json!({ "passes_acting_on": BTreeMap::from_iter(&self.actors) });
-        for (subject, scores) in SUBJECTS.iter().zip(&self.scores) {
-            summary[subject] = serde_json::json!(BTreeMap::from_iter(scores));
-        }
-        summary
+        serde_json::json!({
+            "passes_acting_on": BTreeMap::from_iter(&self.actors),
+            "dialects": BTreeMap::from_iter(&self.dialects),
+            "rules": BTreeMap::from_iter(&self.rules),
+            "passes": BTreeMap::from_iter(&self.passes),
+            "mutators": BTreeMap::from_iter(&self.mutators),
+            "ways": BTreeMap::from_iter(&self.ways),
+        })
     }
 
     /// The share of all cases that should be made in this way.
     pub fn share(&self, way: Way) -> f64 {
-        let weights = WAYS.map(|(way, usual)| usual * self.merit(Subject::Way, way.name()).powi(3));
-        f64::from((weights[way as usize] / weights.iter().sum::<f32>()).max(LEAST_SHARE))
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.overall.runs == 0
+        let weight = |way: Way| usual_share(way) * self.merit(Subject::Way, way.name()).powi(3);
+        f64::from((weight(way) / Way::ALL.map(weight).iter().sum::<f32>()).max(LEAST_SHARE))
     }
 
     /// How well it has paid of late, where 1 is the average.
     pub(super) fn merit(&self, subject: Subject, name: &str) -> f32 {
-        let Some(score) = self.scores[subject as usize].get(name) else { return 1.0 };
+        let scores = match subject {
+            Subject::Dialect => &self.dialects,
+            Subject::Rule => &self.rules,
+            Subject::Pass => &self.passes,
+            Subject::Mutator => &self.mutators,
+            Subject::Way => &self.ways,
+        };
+        let Some(score) = scores.get(name) else { return 1.0 };
         let usual_rate = (self.overall.recent_gain + 1.0) / (self.overall.recent_cost + 1.0);
         ((score.recent_gain + PRIOR_GAIN) / (score.recent_cost * usual_rate + PRIOR_GAIN))
             .clamp(MERITS.0, MERITS.1)
@@ -160,7 +183,7 @@ impl Experience {
 
     /// The chance of keeping it once it is drawn.
     pub(super) fn keeps(&self, subject: Subject, name: &str) -> f64 {
-        if self.is_empty() { 1.0 } else { f64::from(self.merit(subject, name)) / 1.5 }
+        f64::from(self.merit(subject, name)) / 1.5
     }
 
     pub(super) fn weigh_dialect(&self, name: &str, weight: u32) -> u32 {
@@ -170,5 +193,26 @@ impl Experience {
 
     pub(super) fn passes_acting_on(&self, op: &str) -> &[Name] {
         self.actors.get(op).map_or(&[], Vec::as_slice)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stored_form_is_a_score_five_maps_of_scores_and_the_actors() {
+        type StoredScore = ([u64; 6], [f32; 2]);
+        let score = |runs: u64| -> StoredScore { ([runs, 2, 3, 4, 5, 6], [7.0, 8.0]) };
+        let scores = [10, 11, 12, 13, 14].map(|runs| BTreeMap::from([("name", score(runs))]));
+        let stored =
+            postcard::to_stdvec(&(score(1), scores, BTreeMap::from([("op", vec!["pass"])]))).unwrap();
+        let experience: Experience = postcard::from_bytes(&stored).unwrap();
+        let summary = experience.summary();
+        for (subject, runs) in ["dialects", "rules", "passes", "mutators", "ways"].into_iter().zip(10..) {
+            assert_eq!(summary[subject]["name"]["runs"], runs);
+        }
+        assert_eq!(summary["passes_acting_on"]["op"][0], "pass");
+        assert_eq!(postcard::to_stdvec(&experience).unwrap(), stored);
     }
 }

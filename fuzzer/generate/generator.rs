@@ -27,6 +27,7 @@ pub struct Generator {
 impl Generator {
     /// Without a target, every rule is trusted, and pipelines hold only passes that every MLIR has.
     pub fn new(grammar: Arc<Grammar>, settings: Settings, target: Option<&TargetFacts>) -> Result<Self> {
+        settings.check()?;
         let catalog = Catalog::new(&grammar, &settings, target)?;
         let passes = Passes::new(&grammar, &settings, target)?;
         Ok(Self { grammar, catalog, passes, settings })
@@ -56,10 +57,7 @@ impl Generator {
         let may_break = |way: Way| way != Way::NearValid || invalid_share > 0.0;
         let weights =
             Way::FRESH.map(|way| (way, u32::from(may_break(way)) * (experience.share(way) * 1000.0) as u32));
-        let way = Choices::new(&bytes[bytes.len() - 8..])
-            .pick_weighted(&weights)
-            .filter(|_| !experience.is_empty());
-        let way = way.unwrap_or(Way::Seed);
+        let way = Choices::new(&bytes[bytes.len() - 8..]).pick_weighted(&weights).unwrap_or(Way::Seed);
         let mut builder = self.builder(if way == Way::Seed { &nothing } else { experience }, &bytes);
         let Candidate { case, origin } = match way {
             Way::NearValid => self.build(&mut builder, 1, 1.0),
@@ -104,17 +102,16 @@ impl Generator {
 
     fn build(&self, builder: &mut Builder, size: usize, invalid_share: f64) -> Candidate {
         let Builder { experience, choices, .. } = builder;
-        builder.swarm = if experience.is_empty() {
-            Swarm::draw_blindly(&self.catalog, choices)
+        let weights = self.catalog.dialect_weights.iter().zip(&self.grammar.dialects);
+        let weights =
+            weights.map(|(&weight, dialect)| experience.weigh_dialect(&dialect.name, weight)).collect();
+        builder.swarm = if choices.happens(self.settings.mixed_share) {
+            Swarm::draw_mixed(&self.catalog, weights, choices)
         } else {
-            let weights = self.catalog.dialect_weights.iter().zip(&self.grammar.dialects);
-            let weights = weights.map(|(&weight, dialect)| experience.weigh_dialect(&dialect.name, weight));
-            Swarm::draw(&self.catalog, &Vec::from_iter(weights), choices)
+            Swarm::draw(&self.catalog, weights, choices)
         };
         let ops = builder.choices.between(size.div_ceil(2) as i64, (size * 3 / 2) as i64) as usize;
-        // Real programs seldom hold casts, so a search that has learned what pays mostly does without.
-        builder.palette.has_casts =
-            builder.choices.chance(if builder.experience.is_empty() { 85 } else { 5 });
+        builder.palette.has_casts = builder.choices.happens(self.settings.cast_share);
         builder.allow(ops);
         builder.breaks_at = builder.choices.happens(invalid_share).then(|| builder.choices.below(ops));
         let (program, ()) = builder.module(|builder| {

@@ -51,10 +51,11 @@ fn use_rule(builder: &mut Builder, rule: usize) -> Attempt<()> {
     let sizes = vec![4; builder.choices.of([1, 2, 2, 3])];
     let wanted = match hook {
         Hook::Value => Val::Type(builder.sample(&serves.clone().unwrap_or_else(Pattern::any))?),
+        Hook::Bridge => Val::Value(builder.make(&serves.clone().unwrap_or_else(Pattern::any))?),
         Hook::Encoding | Hook::Layout => Val::of_ints(sizes.iter().copied()),
         _ => Val::Absent,
     };
-    // A bridge needs some value to start from.
+    // An offer of a value may need another to start from.
     for _ in 0..if *hook == Hook::Value { 6 } else { 0 } {
         let ty = builder.sample(&Pattern::any())?;
         builder.add_argument(&ty);

@@ -28,7 +28,7 @@ mod palette;
 mod pipeline;
 mod swarm;
 
-pub use effects::features;
+pub use effects::Effects;
 pub use experience::{Experience, Lesson};
 pub use fit::{Fit, RuleFit};
 pub use generator::Generator;
@@ -44,6 +44,10 @@ pub struct Settings {
     pub size: usize,
     /// The share of programs in which one op breaks a constraint on purpose.
     pub invalid_share: f64,
+    /// The share of programs that mix the dialects of greatest weight, and pass values between them by bridges.
+    pub mixed_share: f64,
+    /// The share of programs in which `unrealized_conversion_cast` turns values at hand into operands.
+    pub cast_share: f64,
     /// The passes to build pipelines from, with `*` for any text. If empty, all but `test-*`.
     pub passes: Vec<String>,
     pub exclude_passes: Vec<String>,
@@ -57,10 +61,26 @@ impl Default for Settings {
             dialects: Vec::new(),
             size: 7,
             invalid_share: 0.06,
+            mixed_share: 0.15,
+            cast_share: 0.1,
             passes: Vec::new(),
             exclude_passes: Vec::new(),
             pipeline: None,
         }
+    }
+}
+
+impl Settings {
+    fn check(&self) -> anyhow::Result<()> {
+        let shares =
+            [("invalid", self.invalid_share), ("mixed", self.mixed_share), ("cast", self.cast_share)];
+        for (name, share) in shares {
+            anyhow::ensure!(
+                (0.0..=1.0).contains(&share),
+                "the {name} share must be from 0 to 1, not {share}"
+            );
+        }
+        Ok(())
     }
 }
 
@@ -94,10 +114,18 @@ pub enum Way {
 }
 
 impl Way {
+    const ALL: [Way; 6] = [Way::Seed, Way::Small, Way::Fresh, Way::NearValid, Way::Mutant, Way::Continuation];
     const FRESH: [Way; 4] = [Way::Seed, Way::Small, Way::Fresh, Way::NearValid];
 
     fn name(self) -> &'static str {
-        ["seed", "small", "fresh", "near_valid", "mutant", "continuation"][self as usize]
+        match self {
+            Way::Seed => "seed",
+            Way::Small => "small",
+            Way::Fresh => "fresh",
+            Way::NearValid => "near_valid",
+            Way::Mutant => "mutant",
+            Way::Continuation => "continuation",
+        }
     }
 }
 

@@ -9,28 +9,26 @@ pub struct Swarm {
     pub members: Vec<(usize, u32)>,
     /// Dialects that may supply values, functions and types, but few ops of their own.
     pub helpers: Vec<usize>,
+    /// Whether a value of one member is turned into what the ops of the next one take.
+    pub has_bridges: bool,
 }
 
 impl Swarm {
-    pub fn draw(catalog: &Catalog, weights: &[u32], choices: &mut Choices) -> Self {
+    pub fn draw(catalog: &Catalog, weights: Vec<u32>, choices: &mut Choices) -> Self {
         let count = choices.of([1, 1, 2, 2, 3]);
-        Self::of(catalog, &distinct(Vec::new(), count, weights.to_vec(), choices), choices)
+        Self::of(catalog, &draw_distinct(count, weights, choices), choices)
     }
 
-    /// With nothing learned, most programs set some of the weightiest dialects against one another, beside one
-    /// that is drawn for its many ops as much as for its weight.
-    pub fn draw_blindly(catalog: &Catalog, choices: &mut Choices) -> Self {
-        let weights = &catalog.dialect_weights;
-        let greatest = weights.iter().max();
-        let central = weights.iter().map(|weight| u32::from(Some(weight) == greatest)).collect();
-        let members = distinct(Vec::new(), choices.of([0, 2, 2, 2, 3, 3, 3, 3, 3, 3]), central, choices);
-        let wide = weights.iter().zip(&catalog.by_dialect).map(|(&weight, rules)| match weight {
-            0 => 0,
-            _ if Some(&weight) == greatest && !members.is_empty() => 0,
-            _ => weight + rules.len() as u32,
-        });
-        let members = distinct(members.clone(), 1, wide.collect(), choices);
-        Self::of(catalog, &members, choices)
+    /// Two or three of the dialects to which the tables give the greatest weight.
+    pub fn draw_mixed(catalog: &Catalog, mut weights: Vec<u32>, choices: &mut Choices) -> Self {
+        let greatest = catalog.dialect_weights.iter().max();
+        for (weight, stated) in weights.iter_mut().zip(&catalog.dialect_weights) {
+            if Some(stated) != greatest {
+                *weight = 0;
+            }
+        }
+        let count = choices.of([2, 2, 3]);
+        Self { has_bridges: true, ..Self::of(catalog, &draw_distinct(count, weights, choices), choices) }
     }
 
     /// These dialects, and some of the companions that the settings allow.
@@ -50,6 +48,7 @@ impl Swarm {
         Self {
             members: dialects.iter().map(|&dialect| (dialect, 4)).collect(),
             helpers: companions.flatten().copied().collect(),
+            has_bridges: false,
         }
     }
 
@@ -58,16 +57,13 @@ impl Swarm {
     }
 }
 
-/// Adds up to `count` further dialects to `members`.
-fn distinct(
-    mut members: Vec<usize>,
-    count: usize,
-    mut weights: Vec<u32>,
-    choices: &mut Choices,
-) -> Vec<usize> {
+/// Up to `count` different dialects.
+fn draw_distinct(count: usize, mut weights: Vec<u32>, choices: &mut Choices) -> Vec<usize> {
+    let mut dialects = Vec::new();
     for _ in 0..count {
-        members.iter().for_each(|&member| weights[member] = 0);
-        members.extend(choices.weighted(weights.iter().copied()));
+        let Some(dialect) = choices.weighted(weights.iter().copied()) else { break };
+        weights[dialect] = 0;
+        dialects.push(dialect);
     }
-    members
+    dialects
 }

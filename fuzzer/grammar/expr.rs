@@ -84,6 +84,7 @@ pub enum Operator {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Hook {
     Value,
+    Bridge,
     Host,
     Type,
     Element,
@@ -96,8 +97,9 @@ pub enum Hook {
 }
 
 impl Hook {
-    pub const NAMED: [(&str, Hook); 10] = [
+    pub const NAMED: [(&str, Hook); 11] = [
         ("value", Hook::Value),
+        ("bridge", Hook::Bridge),
         ("host", Hook::Host),
         ("type", Hook::Type),
         ("element", Hook::Element),

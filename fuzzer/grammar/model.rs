@@ -3,7 +3,7 @@
 use super::example::Example;
 use super::expr::{Expr, Hook, OpId};
 use super::pattern::Pattern;
-use crate::ir::{Name, Pipeline, Trait};
+use crate::ir::{Name, Pipeline, Trait, Type};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -158,6 +158,14 @@ impl Rule {
 
     pub fn weight(&self) -> u32 {
         self.settings.weight.unwrap_or(Self::DEFAULT_WEIGHT)
+    }
+
+    /// Whether the `for` pattern of an offer, if it has one, lets it serve this type.
+    pub fn serves(&self, ty: &Type) -> bool {
+        match &self.body {
+            Body::Offer { serves: Some(pattern), .. } => pattern.matches(ty),
+            _ => true,
+        }
     }
 
     pub fn is_offer(&self) -> bool {

@@ -59,6 +59,64 @@ fn the_invalid_share_is_a_dial() {
     assert!(never > 0.85 && always < never - 0.25, "{never} and {always}");
 }
 
+/// The share of the programs that have an op whose name starts so.
+fn share_with(cases: &[Case], start: &str) -> f64 {
+    let has_it = |case: &&Case| {
+        let mut found = false;
+        case.program.root.walk(&mut |op| found |= op.name.starts_with(start));
+        found
+    };
+    cases.iter().filter(has_it).count() as f64 / cases.len() as f64
+}
+
+const CAST: &str = "builtin.unrealized_conversion_cast";
+
+#[test]
+fn the_central_dialects_are_well_represented() {
+    let cases = cases(usual(), 1000);
+    for dialect in ["tosa.", "vector.", "memref.", "spirv.", "llvm."] {
+        assert!(share_with(&cases, dialect) > 0.1, "{} have {dialect}", share_with(&cases, dialect));
+    }
+}
+
+#[test]
+fn the_cast_share_is_a_dial() {
+    let share = |cast_share| {
+        share_with(&cases(&generator_on(target(), Settings { cast_share, ..Settings::default() }), 500), CAST)
+    };
+    let (never, always) = (share(0.0), share(1.0));
+    assert!(never < 0.08 && always > 0.65, "{never} and {always}");
+}
+
+#[test]
+fn mixed_programs_pass_values_by_real_bridges() {
+    let settings = Settings { mixed_share: 1.0, cast_share: 0.0, ..Settings::default() };
+    let cases = cases(&generator_on(target(), settings), 500);
+    for bridge in
+        ["bufferization.to_buffer", "bufferization.to_tensor", "memref.extract_aligned", "arith.index_cast"]
+    {
+        assert!(share_with(&cases, bridge) > 0.02, "{} have {bridge}", share_with(&cases, bridge));
+    }
+    assert!(share_with(&cases, CAST) < 0.08, "{}", share_with(&cases, CAST));
+    let valid = valid_share(target(), &cases);
+    assert!(valid > 0.92, "{valid}");
+}
+
+#[test]
+fn an_experience_that_favours_nothing_changes_no_case() {
+    let (nothing, mut neutral) = (Experience::default(), Experience::default());
+    // A case that earns nothing hardly moves a score, and this one names no dialect, rule or pass.
+    let candidate = usual().continue_from(usual().case_from_seed(0).program, 0, &nothing);
+    neutral.record(&candidate, &Lesson::default());
+    for seed in 0..50 {
+        let (first, second) = (usual().fresh(seed, &nothing), usual().fresh(seed, &neutral));
+        assert!(first.origin.way != second.origin.way || first.case == second.case, "{seed}");
+    }
+    let ways =
+        BTreeSet::from_iter((0..50).map(|seed| format!("{:?}", usual().fresh(seed, &nothing).origin.way)));
+    assert_eq!(ways.len(), 4, "{ways:?}");
+}
+
 #[test]
 fn settings_narrow_dialects_passes_and_size() {
     let narrowed = |size| {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::input::CaseInput;
 use super::{State, named};
-use crate::generate::features;
+use crate::generate::Effects;
 use crate::ir::Program;
 use crate::tool::{Outcome, Run};
 
@@ -45,16 +45,18 @@ pub struct EffectObserver {
     pub features: Vec<u64>,
     #[serde(skip)]
     pub output: Option<Program>,
+    #[serde(skip)]
+    pub effects: Option<Effects>,
 }
 
 impl EffectObserver {
     pub fn of(run: &Run) -> Self {
         match run.outcome {
             Outcome::Fine if run.stdout.len() <= MAX_OUTPUT_BYTES => {
-                Self { features: Vec::new(), output: Program::parse(&run.stdout).ok() }
+                Self { output: Program::parse(&run.stdout).ok(), ..Self::default() }
             }
             Outcome::Rejected | Outcome::PassFailed => {
-                Self { features: diagnostic_feature(&run.stderr).into_iter().collect(), output: None }
+                Self { features: diagnostic_feature(&run.stderr).into_iter().collect(), ..Self::default() }
             }
             _ => Self::default(),
         }
@@ -66,7 +68,7 @@ named!(EffectObserver, "effect");
 impl Observer<CaseInput, State> for EffectObserver {
     fn post_exec(&mut self, _: &mut State, input: &CaseInput, _: &ExitKind) -> Result<(), Error> {
         if let (Some(case), Some(output)) = (input.case(), &self.output) {
-            self.features = features(case, output);
+            self.features = self.effects.insert(Effects::of(case, output)).features().to_vec();
         }
         Ok(())
     }

@@ -138,7 +138,7 @@ impl<'a> Mixer<'a> {
                     new_bug: verdict.new_bug,
                     known_bug: verdict.known_bug,
                     wasted,
-                    output: effect.output.as_ref(),
+                    effects: effect.effects.as_ref(),
                 };
                 notebook(state).knowledge.experience.record(candidate, &lesson);
             }

@@ -56,7 +56,7 @@ impl Builder<'_> {
     }
 
     pub fn add_random_op(&mut self) -> Attempt<()> {
-        let wanted = self.preferred.or_else(|| self.unused().next()).filter(|_| self.choices.chance(70));
+        let mut wanted = self.preferred.or_else(|| self.unused().next()).filter(|_| self.choices.chance(70));
         let source =
             wanted.and_then(|value| self.dialect_of(value)).filter(|_| self.choices.chance(CROSSING_SHARE));
         let mut dialect = self.choices.pick_weighted(&self.swarm.members);
@@ -64,6 +64,12 @@ impl Builder<'_> {
             if dialect == source {
                 dialect = self.choices.pick_weighted(&self.swarm.members);
             }
+        }
+        if self.swarm.has_bridges
+            && let (Some(value), Some(dialect)) = (wanted, dialect)
+            && self.dialect_of(value).is_some_and(|source| source != dialect)
+        {
+            wanted = self.bridge(value, dialect).ok().or(wanted);
         }
         let mut rule = self.draw_rule(dialect).ok_or("no rule can be drawn")?;
         for _ in 0..4 {

@@ -10,6 +10,8 @@ use crate::ir::{Op, Type, Value};
 const IN_SIGHT: usize = 64;
 /// How often, in a hundred, an operand is a value at hand when one fits.
 const REUSE_SHARE: usize = 85;
+/// How often, in a hundred, a program with casts makes a new value by one.
+const CAST_SHARE: usize = 25;
 /// A value is made from values that are made from values no deeper than this.
 const MAX_MAKING: usize = 3;
 
@@ -73,7 +75,7 @@ impl Builder<'_> {
         if let Some(value) = self.preferred.take_if(|value| pattern.matches(self.program.type_of(*value))) {
             return Ok(self.taken(value));
         }
-        if let Some(cast) = self.preferred.and_then(|preferred| self.bridged(preferred, pattern)) {
+        if let Some(cast) = self.preferred.and_then(|preferred| self.cast_across(preferred, pattern)) {
             self.preferred = None;
             return Ok(cast);
         }
@@ -81,19 +83,34 @@ impl Builder<'_> {
             Some(value) => Ok(value),
             None => {
                 let unused: Vec<Value> = self.unused().take(4).collect();
-                let cast = unused.into_iter().find_map(|source| self.bridged(source, pattern));
+                let cast = unused.into_iter().find_map(|source| self.cast_across(source, pattern));
                 cast.map_or_else(|| self.make(pattern), Ok)
             }
         }
     }
 
     /// A cast of what another of the program's dialects gave, as a lowering that is half done leaves behind.
-    fn bridged(&mut self, source: Value, pattern: &Pattern) -> Option<Value> {
+    fn cast_across(&mut self, source: Value, pattern: &Pattern) -> Option<Value> {
         let consumer = self.consumer.filter(|_| self.making == 0 && self.palette.has_casts)?;
         self.dialect_of(source).filter(|&dialect| dialect != consumer && self.swarm.has(dialect))?;
         let ty = self.sample(pattern).ok().filter(|_| self.frame().confinement.is_none())?;
         let cast = self.cast(vec![source], ty);
         Some(self.taken(cast))
+    }
+
+    /// `source` as a value that the ops of `dialect` take, by one of that dialect's `bridge` offers.
+    pub(super) fn bridge(&mut self, source: Value, dialect: usize) -> Attempt<Value> {
+        require(self.frame().pool.is_none(), "the region holds only certain ops")?;
+        let (rules, bridges) = (self.grammar.rules(), &self.catalog.offers[Hook::Bridge as usize]);
+        let ty = self.program.type_of(source);
+        let weights = bridges.iter().map(|&index| {
+            let is_fitting = self.catalog.uses[index].dialect == dialect && rules[index].serves(ty);
+            if is_fitting { rules[index].weight() } else { 0 }
+        });
+        let chosen = self.choices.weighted(weights).ok_or("no bridge takes that type")?;
+        let bridged =
+            self.undoing_failure(|builder| builder.run_offer(bridges[chosen], Val::Value(source)))?;
+        Ok(bridged.value().ok_or("no value came out")?)
     }
 
     /// A value defined at the top of the enclosing affine scope, and so the same all through it.
@@ -121,6 +138,14 @@ impl Builder<'_> {
     /// A new value that fits `pattern`.
     pub fn make(&mut self, pattern: &Pattern) -> Attempt<Value> {
         let ty = self.sample(pattern)?;
+        if self.palette.has_casts
+            && self.frame().confinement.is_none()
+            && self.choices.chance(CAST_SHARE)
+            && let Some(source) = self.pick_visible(&Pattern::any())
+        {
+            let cast = self.cast(vec![source], ty);
+            return Ok(self.taken(cast));
+        }
         self.making += 1;
         let made = self.make_by_tables(&ty, pattern).or_else(|| self.add_argument(&ty));
         self.making -= 1;
@@ -203,14 +228,7 @@ impl Builder<'_> {
                 _ if self.swarm.helpers.contains(&dialect) => 20,
                 _ => u32::from(from_strangers && self.catalog.dialect_weights[dialect] > 0),
             };
-            match &rule.body {
-                Body::Offer { serves: Some(serves), .. }
-                    if closeness > 0 && ty.is_some_and(|ty| !serves.matches(ty)) =>
-                {
-                    0
-                }
-                _ => closeness * rule.weight(),
-            }
+            if closeness > 0 && ty.is_none_or(|ty| rule.serves(ty)) { closeness * rule.weight() } else { 0 }
         };
         let mut weights: Vec<u32> = offers.iter().map(weigh).collect();
         self.retrying(3, |builder| {
