@@ -132,7 +132,8 @@ impl Catalog {
     fn fill_pools(&mut self, grammar: &Grammar, rules: &[usize]) {
         let mut members: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         for (wildcards, pool) in grammar.pools.iter().zip(&mut self.pools) {
-            let chosen = |&rule: &usize| selects(wildcards, &grammar.rules()[rule].op);
+            let selection = Selection::new(wildcards);
+            let chosen = |&rule: &usize| selection.selects(&grammar.rules()[rule].op);
             let members =
                 members.entry(wildcards).or_insert_with(|| rules.iter().copied().filter(chosen).collect());
             members.iter().for_each(|&rule| pool.add(rule, grammar.rules()[rule].weight()));

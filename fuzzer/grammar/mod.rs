@@ -3,6 +3,7 @@
 mod example;
 mod expr;
 mod function;
+mod glob;
 pub mod import;
 mod load;
 mod model;
@@ -13,6 +14,7 @@ mod source;
 pub use example::{Example, Variation};
 pub use expr::{AttrKind, Build, Enum, Expr, Hook, OpId, Operator, Place};
 pub use function::{Context, Control, Draws, Function, Lists, Types};
+pub use glob::{Glob, Selection, fits};
 pub use model::*;
 pub use source::{FORMAT, Source};
 
@@ -86,20 +88,4 @@ pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -
         Some((distance, name)) if distance <= 1 + unknown.len() / 2 => format!("; did you mean `{name}`?"),
         _ => String::new(),
     }
-}
-
-/// Whether `name` fits `wildcard`, in which `*` stands for any text.
-pub fn fits(wildcard: &str, name: &str) -> bool {
-    match wildcard.split_once('*') {
-        None => wildcard == name,
-        Some((start, rest)) => name.strip_prefix(start).is_some_and(|tail| {
-            rest.is_empty() || (0..=tail.len()).filter_map(|at| tail.get(at..)).any(|end| fits(rest, end))
-        }),
-    }
-}
-
-/// Whether `name` is chosen by a list such as `arith.* -arith.constant`: the last word that fits decides.
-pub fn selects(wildcards: &str, name: &str) -> bool {
-    let deciding = wildcards.split_whitespace().rev().find(|word| fits(word.trim_start_matches('-'), name));
-    deciding.is_some_and(|word| !word.starts_with('-'))
 }

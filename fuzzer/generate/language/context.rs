@@ -1,7 +1,7 @@
 //! Functions that look at the program around the op, or add to it.
 
 use super::{Attempt, Builder, Val};
-use crate::grammar::{Context, OpId, Trait, selects};
+use crate::grammar::{Context, OpId, Selection, Trait};
 
 fn op_names(arguments: &[Val]) -> Attempt<Vec<OpId>> {
     let id =
@@ -85,9 +85,9 @@ impl Builder<'_> {
                 format!("@{}", self.text(first)?.trim_start_matches('@').trim_matches('"')).into()
             }
             Context::Emitted => {
-                let wildcards = self.text(first)?;
+                let selection = Selection::new(self.text(first)?.trim_matches('"'));
                 let names = self.emitted.iter().map(|&op| &self.grammar.declarations[op].name);
-                let chosen = names.filter(|name| selects(wildcards.trim_matches('"'), name));
+                let chosen = names.filter(|name| selection.selects(name));
                 chosen.map(|name| Val::from(format!("\"{name}\""))).collect()
             }
         })

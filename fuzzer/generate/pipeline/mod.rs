@@ -4,7 +4,7 @@ mod choose;
 mod options;
 
 use super::{Settings, TargetFacts};
-use crate::grammar::{Dialect, Grammar, PassHint, fits, suggestion};
+use crate::grammar::{Dialect, Glob, Grammar, PassHint, fits, suggestion};
 use crate::ir::{Anchor, Name, PassInfo, Pipeline, Step};
 use anyhow::{Result, bail, ensure};
 use rustc_hash::FxHashMap;
@@ -98,7 +98,10 @@ impl Passes {
             Some((index, step.options.iter().filter(|(name, _)| is_known(name)).cloned().collect()))
         };
         let recipes = hints.iter().flat_map(|hint| match hint {
-            PassHint::Names(names) if names.contains('*') => self.each_alone(|pass| fits(names, &pass.name)),
+            PassHint::Names(names) if names.contains('*') => {
+                let names = Glob::new(names);
+                self.each_alone(|pass| names.matches(&pass.name))
+            }
             PassHint::Names(name) => vec![resolve(&Step::new(name)).into_iter().collect()],
             PassHint::Recipe(pipeline) => vec![pipeline.steps.iter().filter_map(resolve).collect()],
         });

@@ -222,9 +222,11 @@ pub fn op_rule<'a>(item: Item<'a>, names: &mut Names<'a>, declarations: &[Declar
     while !header.cursor.at_line_end() {
         let (name, _) = header.cursor.entry()?.unwrap_or_default();
         if let Some(unwanted) = name.strip_prefix('-') {
-            ops.retain(|&op: &OpId| !fits(unwanted, &declarations[op].name));
+            let unwanted = Glob::new(unwanted);
+            ops.retain(|&op: &OpId| !unwanted.matches(&declarations[op].name));
         } else if name.contains('*') {
-            ops.extend((0..declarations.len()).filter(|&op| fits(name, &declarations[op].name)));
+            let wanted = Glob::new(name);
+            ops.extend((0..declarations.len()).filter(|&op| wanted.matches(&declarations[op].name)));
         } else if header.names.ops.contains_key(name) || !item.source.shipped {
             // A shipped rule may outlive its op in a newer import.
             ops.push(header.op_id(name)?);
