@@ -28,11 +28,7 @@ impl Attr {
 
     /// The two halves of `value : type`; the whole text if there is no type.
     pub fn split_type(&self) -> (&str, Option<&str>) {
-        let colon = find_top_level(self.0.as_bytes(), 0, |byte| byte == b':');
-        match self.0[colon..].strip_prefix(':') {
-            Some(ty) if !ty.starts_with(':') => (self.0[..colon].trim_end(), Some(ty.trim_start())),
-            _ => (&self.0, None),
-        }
+        split_type(&self.0)
     }
 
     /// The type that a type attribute holds.
@@ -101,6 +97,14 @@ impl Attr {
             }
         }
         spans
+    }
+}
+
+pub(super) fn split_type(text: &str) -> (&str, Option<&str>) {
+    let colon = find_top_level(text.as_bytes(), 0, |byte| byte == b':');
+    match text[colon..].strip_prefix(':') {
+        Some(ty) if !ty.starts_with(':') => (text[..colon].trim_end(), Some(ty.trim_start())),
+        _ => (text, None),
     }
 }
 

@@ -1,25 +1,29 @@
 //! MLIR programs, pipelines and cases, with a parser and a printer for the generic form.
 //!
 //! Builtin types have structure. Dialect types and all attributes survive as text, so any
-//! dialect of any MLIR version can be read, edited and written back.
+//! dialect of any MLIR version can be read, edited and written back. Numbers and elements can be
+//! read from that text as typed [`Constant`]s.
 
 mod attr;
 mod case;
-mod function;
-mod literal;
+mod constant;
+mod edit;
 mod op;
 mod parse;
 mod passes;
 mod pipeline;
 mod print;
 mod program;
-mod substitute;
 mod text;
 mod traits;
 mod types;
 
 pub use attr::Attr;
 pub use case::{Case, RunSettings, join_case, split_case};
+pub use constant::{
+    Constant, Contents, Float, FloatFormat, Int, IntFormat, Packed, Scalar, spell_dense, spell_typed,
+};
+pub use edit::{FunctionType, OPERAND_SEGMENTS};
 pub use op::{Block, Op, Region, Value};
 pub use parse::{MAX_EXPANSION, MAX_NESTING};
 pub use passes::{Anchor, OptionInfo, OptionKind, PassInfo};

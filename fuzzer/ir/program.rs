@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Block, Op, Region, Type, Value};
+use super::{Block, Op, Region, Traits, Type, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Program {
@@ -82,6 +82,10 @@ impl Program {
         &self.types[value.index()]
     }
 
+    pub fn types_of(&self, values: &[Value]) -> Vec<Type> {
+        values.iter().map(|&value| self.type_of(value).clone()).collect()
+    }
+
     /// The number of ops, not counting the root.
     pub fn op_count(&self) -> usize {
         let mut count = 0;
@@ -93,6 +97,13 @@ impl Program {
     pub fn paths(&self) -> Vec<OpPath> {
         let mut paths = Vec::new();
         collect_paths(&self.root, &OpPath::default(), &mut paths);
+        paths
+    }
+
+    /// Those of [`Program::paths`] that are `wanted`.
+    pub fn paths_where(&self, wanted: impl Fn(&OpPath, &Op) -> bool) -> Vec<OpPath> {
+        let mut paths = self.paths();
+        paths.retain(|path| wanted(path, self.op(path)));
         paths
     }
 
@@ -115,10 +126,25 @@ impl Program {
         &mut descend_mut(&mut self.root, &path.0[..path.0.len() - 1]).regions[at.region].blocks[at.block]
     }
 
-    pub fn replace_uses(&mut self, old: Value, new: Value) {
-        self.root.walk_mut(&mut |op| {
-            op.operands.iter_mut().filter(|operand| **operand == old).for_each(|operand| *operand = new);
-        });
+    /// The op that holds the op. Panics for the root.
+    pub fn holder(&self, path: &OpPath) -> &Op {
+        descend(&self.root, &path.0[..path.0.len() - 1])
+    }
+
+    /// Whether the op is the last of its block. Panics for the root.
+    pub fn is_last(&self, path: &OpPath) -> bool {
+        path.position().op + 1 == self.block(path).ops.len()
+    }
+
+    /// Panics for the root.
+    pub fn is_terminator(&self, path: &OpPath, traits: &Traits) -> bool {
+        self.is_last(path) && traits.terminator(self.holder(path), self.block(path)).is_some()
+    }
+
+    pub fn is_any_used(&self, values: &[Value]) -> bool {
+        let mut is_used = false;
+        self.root.walk(&mut |op| is_used |= op.operands.iter().any(|operand| values.contains(operand)));
+        is_used
     }
 
     /// How often each value is used, indexed like `types`.
@@ -130,12 +156,12 @@ impl Program {
 
     /// The values that an op at `path` may use, outermost and earliest first. The last position
     /// may be one past the end of its block.
-    pub fn visible_at(&self, path: &OpPath, is_isolated: impl Fn(&Op) -> bool) -> Vec<Value> {
+    pub fn visible_at(&self, path: &OpPath, traits: &Traits) -> Vec<Value> {
         let mut visible = Vec::new();
         let mut holder = Some(&self.root);
         for at in &path.0 {
             let Some(op) = holder else { break };
-            if is_isolated(op) {
+            if traits.is_isolated(op) {
                 visible.clear();
             }
             let region = &op.regions[at.region];

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Name;
+use super::{Block, Name, Op};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Trait {
@@ -43,7 +43,7 @@ impl Trait {
     ];
 }
 
-/// The traits of each declared op.
+/// The traits of each declared op. Its questions judge any other op by its structure.
 #[derive(Clone, Debug, Default)]
 pub struct Traits(FxHashMap<Name, Vec<Trait>>);
 
@@ -51,6 +51,52 @@ impl Traits {
     /// `None` for an op that no table declares.
     pub fn of(&self, op: &str) -> Option<&[Trait]> {
         self.0.get(op).map(Vec::as_slice)
+    }
+
+    fn declared(&self, op: &Op, wanted: Trait) -> Option<bool> {
+        Some(self.of(&op.name)?.contains(&wanted))
+    }
+
+    pub fn is_function(&self, op: &Op) -> bool {
+        self.declared(op, Trait::Function)
+            .unwrap_or_else(|| op.symbol().is_some() && op.attr("function_type").is_some())
+    }
+
+    /// Whether it is a module or the like.
+    pub fn is_symbol_table(&self, op: &Op) -> bool {
+        self.declared(op, Trait::SymbolTable).unwrap_or_else(|| {
+            let is_plain =
+                op.regions.len() == 1 && op.definitions().next().is_none() && !self.is_function(op);
+            let holds_symbols =
+                || op.blocks().flat_map(|block| &block.ops).any(|inner| inner.symbol().is_some());
+            &*op.name == "builtin.module" || is_plain && holds_symbols()
+        })
+    }
+
+    /// Whether the ops inside it cannot use values from outside.
+    pub fn is_isolated(&self, op: &Op) -> bool {
+        self.declared(op, Trait::Isolated)
+            .unwrap_or_else(|| op.symbol().is_some() || self.is_symbol_table(op))
+    }
+
+    /// Whether each of its blocks has to end in a terminator.
+    pub fn needs_terminators(&self, holder: &Op) -> bool {
+        !self.declared(holder, Trait::NoTerminator).unwrap_or_else(|| self.is_symbol_table(holder))
+    }
+
+    /// The last op of one of the blocks of `holder`, if it is a terminator.
+    pub fn terminator<'a>(&self, holder: &Op, block: &'a Block) -> Option<&'a Op> {
+        block.ops.last().filter(|last| {
+            self.declared(last, Trait::Terminator).unwrap_or_else(|| {
+                let is_bare = last.results.is_empty() && last.symbol().is_none();
+                !last.successors.is_empty() || is_bare && self.needs_terminators(holder)
+            })
+        })
+    }
+
+    /// The terminator of a block, if it leaves the region.
+    pub fn exit<'a>(&self, holder: &Op, block: &'a Block) -> Option<&'a Op> {
+        self.terminator(holder, block).filter(|terminator| terminator.successors.is_empty())
     }
 }
 

@@ -92,6 +92,20 @@ impl Type {
         }
     }
 
+    /// Whether it is a container whose sizes are all known.
+    pub fn has_fixed_shape(&self) -> bool {
+        self.dims().is_some_and(|dims| dims.iter().all(|&size| size >= 0))
+    }
+
+    /// The product of the sizes of a fixed shape, unless that overflows.
+    pub fn element_count(&self) -> Option<u64> {
+        let dims = self.dims().filter(|_| self.has_fixed_shape())?;
+        if dims.contains(&0) {
+            return Some(0);
+        }
+        dims.iter().try_fold(1_u64, |count, &size| count.checked_mul(size as u64))
+    }
+
     /// The same container around another element. A type that is no container gives `new`.
     pub fn with_element(&self, new: Type) -> Type {
         if self.element().is_some() { self.map_children(|_| new.clone()) } else { new }

@@ -1,11 +1,10 @@
 //! Drops locations, resources, attributes and optional properties.
 
 use super::shrinker::Shrinker;
-use crate::ir::{Attr, Case, Name, Op, OpPath};
+use crate::ir::{Attr, Case, Name, OPERAND_SEGMENTS, Op, OpPath};
 
 /// Properties that are not worth a run, since no op does without them.
-const REQUIRED: [&str; 6] =
-    ["sym_name", "function_type", "operandSegmentSizes", "value", "callee", "predicate"];
+const REQUIRED: [&str; 6] = ["sym_name", "function_type", OPERAND_SEGMENTS, "value", "callee", "predicate"];
 
 pub fn drop_attributes(shrinker: &mut Shrinker<Case>) {
     shrinker.attempt(|case| case.program.root.walk_mut(&mut |op| op.location = None));

@@ -1,7 +1,7 @@
 //! Moves constants and other numbers toward 1.
 
 use super::shrinker::Shrinker;
-use crate::ir::{Attr, Case, DYNAMIC, Name, OpPath};
+use crate::ir::{Attr, Case, Constant, Contents, DYNAMIC, Name, OpPath, Scalar};
 
 const ORDINARY: std::ops::RangeInclusive<f64> = 0.0..=16.0;
 
@@ -24,11 +24,9 @@ pub fn simplify_constants(shrinker: &mut Shrinker<Case>) {
 
 fn simpler(attr: &Attr) -> Option<Attr> {
     if let Some(ty) = attr.constant_type() {
-        let value = attr.split_type().0;
-        let number = value.strip_prefix("dense<").and_then(|rest| rest.strip_suffix('>')).unwrap_or(value);
-        let is_ordinary =
-            ["true", "false"].contains(&number) || number.parse().is_ok_and(|n| ORDINARY.contains(&n));
-        return Attr::constant("1", &ty).filter(|one| !is_ordinary && one != attr);
+        let is_ordinary = Constant::parse(attr.as_str()).is_ok_and(|constant| is_ordinary(&constant));
+        let one = Attr::from(&Constant::filled(&Scalar::from(1), &ty)?);
+        return (!is_ordinary && one != *attr).then_some(one);
     }
     let is_odd =
         |item: &str| item.parse().is_ok_and(|n: i64| n != DYNAMIC && !ORDINARY.contains(&(n as f64)));
@@ -38,4 +36,14 @@ fn simpler(attr: &Attr) -> Option<Attr> {
             &items.into_iter().map(|item| if is_odd(item) { "1" } else { item }).collect::<Vec<_>>(),
         ),
     )
+}
+
+/// Whether it is one small real number.
+fn is_ordinary(constant: &Constant) -> bool {
+    match constant.contents() {
+        Contents::Scalar(value) | Contents::Splat(value) => {
+            !matches!(value, Scalar::Complex(_)) && ORDINARY.contains(&value.to_f64())
+        }
+        _ => false,
+    }
 }

@@ -12,7 +12,6 @@ mod functions;
 mod goal;
 mod hoist;
 mod lines;
-mod mend;
 mod operands;
 mod ops;
 mod passes;

@@ -1,43 +1,40 @@
 //! Removes ops with all that is inside them, the outermost first.
 
-use super::mend::is_module;
 use super::shrinker::Shrinker;
 use crate::ir::{Case, Op, OpPath, Program};
 
 pub fn remove_ops(shrinker: &mut Shrinker<Case>) {
+    let traits = shrinker.traits;
     let mut depth = 1;
     while shrinker.best.program.paths().iter().any(|path| path.0.len() >= depth) {
-        let at_depth = |case: &Case| {
-            paths_where(&case.program, |path, _| path.0.len() == depth && !ends_block(&case.program, path))
+        let at_depth = |Case { program, .. }: &Case| {
+            program.paths_where(|path, _| path.0.len() == depth && !program.is_terminator(path, traits))
         };
         shrinker.in_chunks(at_depth, |case, chunk| remove_unless_needed(&mut case.program, chunk));
         depth += 1;
     }
-    // Some regions need no terminator.
-    let doubtful = |case: &Case| {
-        paths_where(&case.program, |path, op| ends_block(&case.program, path) && !is_terminator(op))
+    // An op that no table declares may be no terminator after all.
+    let doubtful = |Case { program, .. }: &Case| {
+        program.paths_where(|path, op| {
+            program.is_terminator(path, traits) && op.successors.is_empty() && traits.of(&op.name).is_none()
+        })
     };
-    shrinker.each(doubtful, |case, path| drop(remove(&mut case.program, path)));
+    shrinker.each(doubtful, |case, path| {
+        case.program.remove_op(path);
+    });
 }
 
-pub fn paths_where(program: &Program, wanted: impl Fn(&OpPath, &Op) -> bool) -> Vec<OpPath> {
-    program.paths().into_iter().filter(|path| wanted(path, program.op(path))).collect()
-}
-
-pub fn remove(program: &mut Program, path: &OpPath) -> Op {
-    program.block_mut(path).ops.remove(path.position().op)
-}
-
-/// Whether the op is a terminator, going by its name.
-pub fn is_terminator(op: &Op) -> bool {
-    let name = op.name.to_lowercase();
-    !op.successors.is_empty() || ["return", "yield", "terminator"].iter().any(|word| name.contains(word))
-}
-
-/// Whether the op may be a terminator, going by its place.
-fn ends_block(program: &Program, path: &OpPath) -> bool {
-    path.position().op + 1 == program.block(path).ops.len()
-        && path.parent().is_some_and(|parent| !is_module(program.op(&parent)))
+/// Each `wanted` op with each of the indices that `parts` gives for it, such as those of its operands.
+pub fn parts_of<I: IntoIterator<Item = usize>>(
+    program: &Program,
+    wanted: impl Fn(&OpPath, &Op) -> bool,
+    parts: impl Fn(&Op) -> I,
+) -> Vec<(OpPath, usize)> {
+    let mut all = Vec::new();
+    for path in program.paths_where(wanted) {
+        all.extend(parts(program.op(&path)).into_iter().map(|index| (path.clone(), index)));
+    }
+    all
 }
 
 /// An op that makes values out of nothing, such as a constant.
@@ -55,7 +52,7 @@ fn remove_unless_needed(program: &mut Program, chunk: &[OpPath]) {
         if (is_used && is_source(&op)) || op.symbol().is_some_and(|name| referenced.contains(name)) {
             *program.op_mut(path) = op;
         } else {
-            remove(program, path);
+            program.remove_op(path);
         }
     }
 }

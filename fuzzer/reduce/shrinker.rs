@@ -4,7 +4,6 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::mend::mend;
 use super::{Goal, Reduced};
 use crate::ir::{Case, Pipeline, Traits};
 use crate::triage::lab::Lab;
@@ -41,7 +40,7 @@ impl Subject for Case {
     }
 
     fn finish_edit(&mut self, traits: &Traits) -> Option<String> {
-        mend(&mut self.program, traits);
+        self.program.supply_missing_values(traits);
         self.program.validate().is_ok().then(|| self.to_string())
     }
 }

@@ -18,7 +18,9 @@ pub fn simplify_types(shrinker: &mut Shrinker<Case>) {
     for simpler in [scalar, lower_rank] {
         shrinker.attempt(|case| {
             for from in types_in(&case.program) {
-                simpler(&from).inspect(|to| case.program.substitute_type(&from, to));
+                if let Some(to) = simpler(&from) {
+                    case.program.substitute_type(&from, &to);
+                }
             }
         });
     }
@@ -36,7 +38,11 @@ fn types_in(program: &Program) -> Vec<Type> {
         let declared =
             op.attrs().filter(|(name, _)| name.ends_with("type")).filter_map(|(_, attr)| attr.as_type());
         for ty in op.definitions().map(|value| program.type_of(value).clone()).chain(declared) {
-            ty.walk(&mut |inner| types.extend((!types.contains(inner)).then(|| inner.clone())));
+            ty.walk(&mut |inner| {
+                if !types.contains(inner) {
+                    types.push(inner.clone());
+                }
+            });
         }
     });
     types.sort_by_cached_key(|ty| ty.to_string().len());

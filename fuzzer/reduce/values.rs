@@ -1,24 +1,25 @@
 //! Gets a value more simply than from its op: as an argument, from an operand, or from a placeholder.
 
-use super::mend::placeholder;
-use super::ops::{is_source, paths_where, remove};
+use super::ops::is_source;
 use super::shrinker::Shrinker;
-use crate::ir::{Case, OpPath, Program};
+use crate::ir::{Case, Op, OpPath, Program};
 
 pub fn replace_values(shrinker: &mut Shrinker<Case>) {
-    let sources = |case: &Case| paths_where(&case.program, |_, op| is_source(op));
+    let sources = |case: &Case| case.program.paths_where(|_, op| is_source(op));
     shrinker.in_chunks(sources, |case, chunk| {
-        chunk.iter().rev().for_each(|path| drop(remove(&mut case.program, path)));
+        for path in chunk.iter().rev() {
+            case.program.remove_op(path);
+        }
     });
     let derived = |case: &Case| {
         let uses = case.program.use_counts();
-        paths_where(&case.program, |_, op| !is_source(op) && op.results.iter().any(|at| uses[at.index()] > 0))
+        case.program.paths_where(|_, op| !is_source(op) && op.results.iter().any(|at| uses[at.index()] > 0))
     };
     shrinker.each(derived, |case, path| forward(&mut case.program, path));
     // In place, a placeholder also serves where an argument cannot reach.
     shrinker.each(derived, |case, path| {
         let op = case.program.op_mut(path);
-        *op = placeholder(op.results.clone());
+        *op = Op::placeholder(op.results.clone());
     });
 }
 
@@ -29,7 +30,7 @@ fn forward(program: &mut Program, path: &OpPath) {
     if let Some(&operand) =
         op.operands.iter().find(|&&value| program.type_of(value) == program.type_of(result))
     {
-        remove(program, path);
-        program.replace_uses(result, operand);
+        program.remove_op(path);
+        program.replace_uses(&[(result, operand)]);
     }
 }

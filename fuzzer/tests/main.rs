@@ -3,7 +3,9 @@
 mod bug_store;
 mod campaign;
 mod common;
+mod constants;
 mod crashes;
+mod edit;
 mod export;
 mod findings;
 mod generate;

@@ -25,7 +25,7 @@ impl Builder<'_> {
             owner = &mut owner.regions[position.region].blocks[position.block].ops[position.op];
         }
         if let Some(depth) = opened {
-            program.derive_signature(&OpPath(path.0[..depth].to_vec()));
+            program.derive_function_type(&OpPath(path.0[..depth].to_vec()), &self.grammar.traits);
         }
         Ok(result)
     }
@@ -47,6 +47,8 @@ impl Builder<'_> {
             let block = &blocks[position.block];
             self.open_frame(self.grammar.op_id(&owner.name), blocks[0].arguments.clone());
             let symbols = block.ops.iter().filter_map(|op| self.symbol_of(op)).collect();
+            let traits = &self.grammar.traits;
+            let (is_isolated, is_open) = (traits.is_isolated(owner), program.is_open_function(owner, traits));
             let frame = self.frame();
             if position.block > 0 {
                 frame.values.extend(blocks[0].ops.iter().flat_map(|op| &op.results).chain(&block.arguments));
@@ -54,8 +56,8 @@ impl Builder<'_> {
             frame.values.extend(block.ops[..position.op].iter().flat_map(|op| &op.results));
             frame.symbols = symbols;
             frame.may_branch &= blocks.len() == 1;
-            frame.isolated |= frame.owner.is_none() && owner.symbol().is_some();
-            frame.open = program.is_free_function(owner).then(Pattern::any);
+            frame.isolated |= is_isolated;
+            frame.open = is_open.then(Pattern::any);
             owner = &block.ops[position.op];
         }
     }

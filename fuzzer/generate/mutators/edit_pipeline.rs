@@ -11,11 +11,17 @@ pub fn mutate(Mutation { builder, passes, case, .. }: &mut Mutation) -> Attempt<
     let steps = &mut case.pipeline.steps;
     let at = builder.choices.below(steps.len());
     match builder.choices.below(10) {
-        _ if steps.len() >= MAX_STEPS => drop(steps.remove(at)),
-        0 if steps.len() > 1 => drop(steps.remove(at)),
+        _ if steps.len() >= MAX_STEPS => {
+            steps.remove(at);
+        }
+        0 if steps.len() > 1 => {
+            steps.remove(at);
+        }
         1 if steps.len() > 1 => steps.rotate_left(at.max(1)),
         2 if !steps.is_empty() => steps.push(steps[at].clone()),
-        3..=5 => drop(steps.splice(at..at, passes.steps(&case.program, builder))),
+        3..=5 => {
+            steps.splice(at..at, passes.steps(&case.program, builder));
+        }
         _ => steps.extend(passes.steps(&case.program, builder)),
     }
     Ok(())

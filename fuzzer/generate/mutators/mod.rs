@@ -72,7 +72,12 @@ impl<'a> Mutation<'a> {
 
     /// Tries a mutator that often finds no change to make, and changes nothing then.
     fn first_of(&mut self, tries: usize, mutator: Mutator) -> Attempt<()> {
-        (1..tries).fold(mutator(self), |outcome, _| outcome.or_else(|_| mutator(self)))
+        for _ in 1..tries {
+            if mutator(self).is_ok() {
+                return Ok(());
+            }
+        }
+        mutator(self)
     }
 
     pub fn run(mut self) -> Option<Candidate> {
@@ -83,7 +88,9 @@ impl<'a> Mutation<'a> {
         for _ in 0..wanted + 4 {
             let (name, mutate, _) = MUTATORS[self.builder.choices.weighted(weights.into_iter())?];
             self.builder.allow(3);
-            applied.extend(mutate(&mut self).ok().map(|()| name));
+            if mutate(&mut self).is_ok() {
+                applied.push(name);
+            }
             if applied.len() == wanted {
                 break;
             }

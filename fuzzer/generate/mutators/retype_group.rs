@@ -2,7 +2,7 @@
 
 use super::Mutation;
 use crate::generate::language::{Attempt, require};
-use crate::ir::{Op, Program, Type, Value};
+use crate::ir::{Program, Traits, Type, Value};
 
 pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
     mutation.first_of(8, retype)
@@ -10,6 +10,7 @@ pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
 
 fn retype(mutation: &mut Mutation) -> Attempt<()> {
     let (path, operand) = mutation.choose_operand()?;
+    let traits = mutation.traits();
     let (builder, program) = (&mut mutation.builder, &mut mutation.case.program);
     let op = program.op(&path);
     let start =
@@ -17,32 +18,15 @@ fn retype(mutation: &mut Mutation) -> Attempt<()> {
     let old = program.type_of(start).clone();
     let new = builder.outside(|builder| builder.vary_type(&old))?;
     require(new != old, "the type is the same")?;
-    let group = group_of(program, start, &old, &new);
+    let group = group_of(program, traits, start, &old, &new);
     let new_type = |value| group.iter().find(|member| member.0 == value).map(|member| member.1.clone());
     require(mutation.declarations_allow(new_type), "some op does not take that")?;
-    let program = &mut mutation.case.program;
-    group.iter().for_each(|(value, ty)| program.types[value.index()] = ty.clone());
-    program.root.walk_mut(&mut |op| {
-        if let ([], [result]) = (&op.operands[..], &op.results[..])
-            && let Some((_, ty)) = group.iter().find(|(value, _)| value == result)
-            && let Some(constant) = op.attr("value").filter(|value| value.constant_type().is_some())
-        {
-            match constant.retyped(ty) {
-                Some(constant) => op.set_property("value", constant),
-                None => *op = Op { results: vec![*result], ..Op::new("builtin.unrealized_conversion_cast") },
-            }
-        }
-    });
-    for path in program.paths() {
-        if &*program.op(&path).name == "func.func" {
-            program.derive_signature(&path);
-        }
-    }
+    mutation.case.program.retype_values(&group, traits);
     Ok(())
 }
 
 /// The values that have to change along with `start`, each with its new type.
-fn group_of(program: &Program, start: Value, old: &Type, new: &Type) -> Vec<(Value, Type)> {
+fn group_of(program: &Program, traits: &Traits, start: Value, old: &Type, new: &Type) -> Vec<(Value, Type)> {
     let element = |ty: &Type| ty.element().unwrap_or(ty).clone();
     let (old_element, new_element) = (element(old), element(new));
     let is_new_element = old.with_element(new_element.clone()) == *new;
@@ -54,10 +38,16 @@ fn group_of(program: &Program, start: Value, old: &Type, new: &Type) -> Vec<(Val
     };
     // A function's arguments and results are free to differ, so they connect nothing.
     let mut links: Vec<Vec<Value>> = Vec::new();
-    program.root.walk(&mut |op| {
-        let yielded = op.blocks().filter_map(|block| block.ops.last()).flat_map(|last| &last.operands);
-        if op.symbol().is_none() && &*op.name != "func.return" {
-            links.push(op.definitions().chain(op.operands.iter().chain(yielded).copied()).collect());
+    program.root.walk(&mut |holder| {
+        let is_function = traits.is_function(holder);
+        for block in holder.blocks() {
+            let returns = is_function && traits.exit(holder, block).is_some();
+            let ops = &block.ops[..block.ops.len() - usize::from(returns)];
+            for op in ops.iter().filter(|op| op.symbol().is_none()) {
+                let yielded =
+                    op.blocks().filter_map(|block| block.ops.last()).flat_map(|last| &last.operands);
+                links.push(op.definitions().chain(op.operands.iter().chain(yielded).copied()).collect());
+            }
         }
     });
     let mut group = vec![(start, new.clone())];

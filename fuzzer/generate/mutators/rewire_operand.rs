@@ -10,7 +10,8 @@ pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
         let pattern = builder.pattern_of_value(old);
         let other = builder.pick_visible(&pattern).filter(|&other| other != old);
         let new = other.map_or_else(|| builder.make(&pattern), Ok)?;
-        require(new != old, "there is no other value").map(|()| new)
+        require(new != old, "there is no other value")?;
+        Ok(new)
     })?;
     mutation.case.program.op_mut(&path).operands[operand] = new;
     Ok(())

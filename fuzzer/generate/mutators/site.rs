@@ -4,32 +4,41 @@ use super::Mutation;
 use crate::generate::builder::Builder;
 use crate::generate::language::Attempt;
 use crate::generate::swarm::Swarm;
-use crate::grammar::{Arity, Role, Slot, Trait};
-use crate::ir::{Op, OpPath, Type, Value};
+use crate::grammar::{Arity, Role, Slot};
+use crate::ir::{Op, OpPath, Traits, Type, Value};
 
-impl Mutation<'_> {
+impl<'a> Mutation<'a> {
+    pub(super) fn traits(&self) -> &'a Traits {
+        &self.builder.grammar.traits
+    }
+
     /// A random op among those that `fits`.
     pub(super) fn choose_op(&mut self, fits: impl Fn(&Op, &OpPath) -> bool) -> Attempt<OpPath> {
-        let program = &self.case.program;
-        let mut paths = program.paths();
-        paths.retain(|path| fits(program.op(path), path));
-        self.builder.choices.pick(&paths).cloned().ok_or("no op fits".into())
+        let paths = self.case.program.paths_where(|path, op| fits(op, path));
+        self.choose_among(&paths)
+    }
+
+    fn choose_among(&mut self, paths: &[OpPath]) -> Attempt<OpPath> {
+        self.builder.choices.pick(paths).cloned().ok_or("no op fits".into())
     }
 
     /// A random op that can go or move without breaking the structure around it.
     pub(super) fn choose_loose_op(&mut self, least_depth: usize) -> Attempt<OpPath> {
-        let grammar = self.builder.grammar;
-        self.choose_op(|op, path| {
+        let program = &self.case.program;
+        let paths = program.paths_where(|path, op| {
             path.0.len() >= least_depth
                 && op.symbol().is_none()
-                && op.successors.is_empty()
-                && !grammar.has_trait(&op.name, Trait::Terminator)
-        })
+                && !program.is_terminator(path, self.traits())
+        });
+        self.choose_among(&paths)
     }
 
-    /// A random op with operands, and the index of one.
+    /// A random op with operands, other than a return, and the index of one.
     pub(super) fn choose_operand(&mut self) -> Attempt<(OpPath, usize)> {
-        let path = self.choose_op(|op, _| !op.operands.is_empty() && &*op.name != "func.return")?;
+        let program = &self.case.program;
+        let paths = program
+            .paths_where(|path, op| !op.operands.is_empty() && !program.is_return(path, self.traits()));
+        let path = self.choose_among(&paths)?;
         let operand = self.builder.choices.below(self.case.program.op(&path).operands.len());
         Ok((path, operand))
     }
@@ -80,21 +89,32 @@ impl Mutation<'_> {
     }
 
     fn also_return(&mut self, path: &OpPath, value: Value) {
-        let program = &mut self.case.program;
-        let Some(function) = path.parent().filter(|function| program.is_free_function(program.op(function)))
-        else {
+        let (traits, program) = (self.traits(), &mut self.case.program);
+        let (Some(function), holder) = (path.parent(), program.holder(path)) else { return };
+        if holder.blocks().count() != 1 || !program.is_open_function(holder, traits) {
             return;
-        };
-        let is_only_block = program.op(&function).blocks().count() == 1;
-        if let Some(last) = program
-            .block_mut(path)
-            .ops
-            .last_mut()
-            .filter(|last| is_only_block && &*last.name == "func.return")
-        {
-            last.operands.push(value);
-            program.derive_signature(&function);
         }
+        for exit in program.op_mut(&function).exits_mut(traits) {
+            if exit.dialect() == "func" {
+                exit.operands.push(value);
+            }
+        }
+        program.derive_function_type(&function, traits);
+    }
+
+    /// Pairs each value with another of its type, found or made just before the op at `path`.
+    pub(super) fn stand_ins_before(
+        &mut self,
+        path: &mut OpPath,
+        values: &[Value],
+    ) -> Attempt<Vec<(Value, Value)>> {
+        self.before(path, |builder| {
+            let mut pairs = Vec::new();
+            for &value in values {
+                pairs.push((value, builder.value_for(&builder.pattern_of_value(value))?));
+            }
+            Ok(pairs)
+        })
     }
 
     /// Removes the op at `path`, which then tells where it was. Its users get other values of the same types.
@@ -102,13 +122,9 @@ impl Mutation<'_> {
         let (program, uses) = (&self.case.program, self.case.program.use_counts());
         let used: Vec<Value> =
             program.op(path).results.iter().copied().filter(|result| uses[result.index()] > 0).collect();
-        let stand_ins = self.before(path, |builder| {
-            used.iter()
-                .map(|&result| builder.value_for(&builder.pattern_of_value(result)))
-                .collect::<Attempt<Vec<_>>>()
-        })?;
-        used.into_iter().zip(stand_ins).for_each(|(old, new)| self.case.program.replace_uses(old, new));
-        self.case.program.block_mut(path).ops.remove(path.position().op);
+        let stand_ins = self.stand_ins_before(path, &used)?;
+        self.case.program.replace_uses(&stand_ins);
+        self.case.program.remove_op(path);
         Ok(())
     }
 

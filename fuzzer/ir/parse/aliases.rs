@@ -51,7 +51,9 @@ impl<'a> Aliases<'a> {
                 b'(' | b'[' => holds_locations.push(in_location || bytes[..start].ends_with(b"loc")),
                 b'<' if bytes.get(at) != Some(&b'=') => holds_locations.push(false),
                 b'>' if bytes.get(at) == Some(&b'=') => {}
-                b')' | b']' | b'>' => drop(holds_locations.pop()),
+                b')' | b']' | b'>' => {
+                    holds_locations.pop();
+                }
                 b'/' if bytes.get(at) == Some(&b'/') => (at, replacement) = (line_end(bytes, at), Some("")),
                 b'\n' | b'\r' => {
                     at += bytes[at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();

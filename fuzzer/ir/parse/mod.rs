@@ -4,11 +4,12 @@
 //! definitions, and the locations of block arguments are dropped.
 
 mod aliases;
+mod constants;
 mod cursor;
 mod ops;
 mod types;
 
-/// How deeply regions, builtin types or pipelines may nest.
+/// How deeply regions, builtin types, lists of elements or pipelines may nest.
 pub const MAX_NESTING: usize = 200;
 
 /// How many bytes the aliases of one program may expand to.

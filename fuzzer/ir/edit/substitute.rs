@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::text::is_name_byte;
-use super::{Attr, DYNAMIC, Program, Type, TypeKind};
+use crate::ir::text::is_name_byte;
+use crate::ir::{Attr, DYNAMIC, Program, Type};
 
 /// Replaces each `from` whose surroundings `fits` accepts, given the text before and after it.
 fn replace_where(text: &str, from: &str, to: &str, fits: impl Fn(&[u8], &[u8]) -> bool) -> Option<String> {
@@ -84,12 +84,7 @@ impl Program {
     }
 }
 
+/// A value that `new` cannot hold stays, for the verifier to judge.
 fn retype_value(attr: &Attr, new: &Type) -> Attr {
-    let value = attr.split_type().0;
-    let converted = match new.kind() {
-        _ if value.starts_with("dense_resource") && new.element().is_some() => None,
-        TypeKind::Complex(part) => Attr::constant("1", part).map(|one| format!("[{one}, {one}]").into()),
-        _ => attr.retyped(new),
-    };
-    converted.unwrap_or_else(|| format!("{value} : {new}").into())
+    attr.retyped(new).unwrap_or_else(|| format!("{} : {new}", attr.split_type().0).into())
 }
