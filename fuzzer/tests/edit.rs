@@ -88,6 +88,15 @@ fn any_function_loses_and_gains_arguments_and_results() {
 }
 
 #[test]
+fn editing_arguments_leaves_the_attributes_of_results_alone() {
+    let mut program = function("func.func", "(i32, f32) -> f32", "func.return", "res_attrs = [{}],");
+    let function = program.op_mut(&find(&program, "func.func"));
+    function.remove_argument(0);
+    assert_eq!(attr(function, "res_attrs"), Some("[{}]"));
+    assert_valid(&program);
+}
+
+#[test]
 fn a_spirv_function_without_a_result_returns_no_value() {
     let control = "function_control = #spirv.function_control<None>,";
     let mut program = function("spirv.func", "(i32, f32) -> f32", "spirv.ReturnValue", control);

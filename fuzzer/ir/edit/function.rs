@@ -15,13 +15,18 @@ impl Op {
         FunctionType::from_attr(self.attr(TYPE)?)
     }
 
-    /// Sets the type, and cuts or pads the attributes of arguments and results to match. Changes nothing if
-    /// the type cannot be spelled.
+    /// Sets the type, unless it cannot be spelled. Where the number of arguments or results changes, their
+    /// attributes are cut or padded to match; otherwise those stay, since an odd list may be what a failure needs.
     pub fn set_function_type(&mut self, ty: &FunctionType) {
         let Some(attr) = ty.to_attr() else { return };
+        let old = self.function_type();
         self.set_property(TYPE, attr);
-        self.edit_attr_list(ARGUMENT_ATTRS, |items| items.resize(ty.inputs.len(), "{}"));
-        self.edit_attr_list(RESULT_ATTRS, |items| items.resize(ty.results.len(), "{}"));
+        if old.as_ref().is_none_or(|old| old.inputs.len() != ty.inputs.len()) {
+            self.edit_attr_list(ARGUMENT_ATTRS, |items| items.resize(ty.inputs.len(), "{}"));
+        }
+        if old.is_none_or(|old| old.results.len() != ty.results.len()) {
+            self.edit_attr_list(RESULT_ATTRS, |items| items.resize(ty.results.len(), "{}"));
+        }
     }
 
     /// The first block of its first region.
