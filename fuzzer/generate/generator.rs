@@ -30,7 +30,9 @@ impl Generator {
         settings.check()?;
         let catalog = Catalog::new(&grammar, &settings, target)?;
         let passes = Passes::new(&grammar, &settings, target)?;
-        Ok(Self { grammar, catalog, passes, settings })
+        let generator = Self { grammar, catalog, passes, settings };
+        generator.check_users_rules()?;
+        Ok(generator)
     }
 
     pub fn grammar(&self) -> &Grammar {

@@ -2,12 +2,15 @@
 
 use super::builder::{Builder, shaped};
 use super::choices::bytes_of;
-use super::language::{Attempt, Val};
+use super::language::{Attempt, Failure, Val};
 use super::swarm::Swarm;
 use super::{Experience, Generator};
 use crate::grammar::pattern::{Pattern, Test, class};
 use crate::grammar::{Body, Hook, Placement, Rule, Trait};
 use crate::ir::{Program, Type};
+
+/// How often a rule must fail before it is taken never to come through.
+const CHECKS: u64 = 16;
 
 impl Generator {
     /// Whether the rule has instances of its own. The others are only ever called by rules that do.
@@ -28,6 +31,33 @@ impl Generator {
 
     /// A program around one use of the rule at that index, or why the rule gave up.
     pub fn instance(&self, rule: usize, seed: u64) -> Result<Program, String> {
+        self.attempt(rule, seed).map_err(|failure| match failure.place {
+            Some(place) => format!("{}: {}", self.grammar.describe(place), failure.reason),
+            None => failure.reason.into(),
+        })
+    }
+
+    /// Fails if a rule of a user's table never comes through, and mostly ends in a type error.
+    pub(super) fn check_users_rules(&self) -> anyhow::Result<()> {
+        for (index, rule) in self.grammar.rules().iter().enumerate() {
+            let is_written = !rule.is_shipped && !matches!(rule.body, Body::Example(_));
+            if !is_written || !self.catalog.uses[index].is_usable || !self.stands_alone(rule) {
+                continue;
+            }
+            let failures: Option<Vec<Failure>> =
+                (0..CHECKS).map(|seed| self.attempt(index, seed).err()).collect();
+            let mut type_errors = failures.unwrap_or_default();
+            type_errors.retain(|failure| failure.is_type_error);
+            if type_errors.len() as u64 > CHECKS / 2
+                && let Failure { reason, place: Some(place), .. } = type_errors[0]
+            {
+                anyhow::bail!("{}: type error: {reason} (for {})", self.grammar.describe(place), rule.op);
+            }
+        }
+        Ok(())
+    }
+
+    fn attempt(&self, rule: usize, seed: u64) -> Attempt<Program> {
         let (bytes, nothing) = (bytes_of(seed, 8 << 10), Experience::default());
         let mut builder = self.builder(&nothing, &bytes);
         builder.swarm = Swarm::only(&self.catalog, &[self.catalog.uses[rule].dialect]);
@@ -37,10 +67,7 @@ impl Generator {
             Body::Offer { hook: Hook::Host, .. } => builder.run_offer(rule, Val::Absent).map(drop),
             _ => builder.in_plain_function(|builder| builder.retrying(4, |builder| use_rule(builder, rule))),
         });
-        made.map(|()| program).map_err(|failure| match failure.place {
-            Some(place) => format!("{}: {}", self.grammar.describe(place), failure.reason),
-            None => failure.reason.into(),
-        })
+        made.map(|()| program)
     }
 }
 

@@ -19,6 +19,8 @@ mod choices;
 mod effects;
 mod experience;
 mod fit;
+#[cfg(test)]
+mod function_tests;
 mod generator;
 mod instance;
 mod language;

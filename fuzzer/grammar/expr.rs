@@ -37,7 +37,7 @@ pub enum Expr {
     Ops(Vec<Expr>, Option<usize>),
     Offered(Hook, Vec<Expr>),
     Binary(Operator, Box<[Expr; 2]>),
-    Field(Box<Expr>, Name),
+    Field(Box<Expr>, Field),
     If(Box<[Expr; 3]>),
     Pick(Vec<(u32, Expr)>),
     /// `[item for local in list if filter]`, as item, list and filter.
@@ -48,6 +48,13 @@ pub enum Expr {
     /// The locals that name the entry block's arguments, with their types; and the body.
     Region(Vec<(usize, Expr)>, Box<Expr>),
     Build(Box<Build>),
+}
+
+/// What `.name` reads: an op's slot, or the item of a list to which a `fields` line gives that name.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: Name,
+    pub position: Option<usize>,
 }
 
 /// A call of an op, such as `arith.addi(lhs = x)`.
@@ -78,6 +85,32 @@ pub enum Operator {
     Multiply,
     Divide,
     Remainder,
+}
+
+impl Operator {
+    /// Each with how tightly it binds. A sign stands before any that it starts with.
+    pub(super) const SIGNS: [(&str, Operator, u8); 16] = [
+        ("or", Operator::Or, 1),
+        ("and", Operator::And, 2),
+        ("==", Operator::Equal, 4),
+        ("!=", Operator::Unequal, 4),
+        ("<=", Operator::AtMost, 4),
+        (">=", Operator::AtLeast, 4),
+        ("<", Operator::Less, 4),
+        (">", Operator::Greater, 4),
+        ("|", Operator::Union, 5),
+        ("&", Operator::Intersection, 6),
+        ("++", Operator::Concat, 7),
+        ("+", Operator::Add, 8),
+        ("-", Operator::Subtract, 8),
+        ("*", Operator::Multiply, 9),
+        ("/", Operator::Divide, 9),
+        ("%", Operator::Remainder, 9),
+    ];
+
+    pub(super) fn sign(self) -> &'static str {
+        Self::SIGNS.iter().find(|(_, operator, _)| *operator == self).map_or("", |(sign, ..)| sign)
+    }
 }
 
 /// A choice to which any table can add alternatives with `offer`.

@@ -10,7 +10,13 @@ macro_rules! functions {
         pub enum $group { $($variant,)* })*
 
         impl Function {
-            pub(super) const NAMES: &[&str] = &[$($($name,)*)*];
+            pub const NAMES: &[&str] = &[$($($name,)*)*];
+
+            pub(super) fn name(self) -> &'static str {
+                match self {
+                    $($(Self::$group($group::$variant) => $name,)*)*
+                }
+            }
 
             /// The function of that name, and how many arguments it takes.
             pub(super) fn named(name: &str) -> Option<(Self, std::ops::RangeInclusive<usize>)> {

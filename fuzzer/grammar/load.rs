@@ -5,25 +5,28 @@ use super::source::Item;
 use super::*;
 use anyhow::{bail, ensure};
 use rustc_hash::FxHashSet;
+use std::hash::{Hash, Hasher};
 
-const KEYWORDS: [&str; 12] = [
+const KEYWORDS: [&str; 13] = [
     "format", "def", "enum", "flags", "type", "declare", "dialect", "option", "op", "idiom", "offer",
-    "example",
+    "example", "fields",
 ];
 
 pub(super) fn load(sources: &[Source]) -> Result<Grammar> {
-    let files = sources.iter().map(|source| source.path.display().to_string()).collect();
+    let files = sources.iter().map(|source| (source.path.display().to_string(), source.shipped)).collect();
+    let mut hasher = xxhash_rust::xxh3::Xxh3::new();
     let mut grammar = Grammar { files, ..Grammar::default() };
     let (mut names, mut declares, mut others) = (Names::default(), Vec::new(), Vec::new());
     names.has_overrides = sources.iter().any(|source| !source.shipped);
     for (file, source) in (0..).zip(sources) {
-        let dialect = grammar.dialect_entry(source.dialect());
-        dialect.fingerprint =
-            xxhash_rust::xxh3::xxh3_64_with_seed(source.text.as_bytes(), dialect.fingerprint);
+        grammar.dialect_entry(source.dialect());
+        // A user's rule replaces shipped ones, so it matters whose a table is. Its folder does not.
+        (source.path.file_name(), source.shipped, &source.text).hash(&mut hasher);
         for item in source.items(file)? {
             match item.keyword {
                 "format" => check_format(&grammar, item)?,
                 "def" | "enum" | "flags" => names.add_def(item),
+                "fields" => names.add_fields(item)?,
                 "declare" => match *names.ops.entry(item.name().into()).or_insert(declares.len()) {
                     known if known < declares.len() => declares[known] = item,
                     _ => declares.push(item),
@@ -32,6 +35,7 @@ pub(super) fn load(sources: &[Source]) -> Result<Grammar> {
             }
         }
     }
+    grammar.fingerprint = hasher.finish();
     for item in declares {
         let settings = Settings { weight: Some(0), ..Settings::default() };
         let unusable = || Declaration { name: item.name().into(), settings, ..Declaration::default() };
@@ -42,7 +46,7 @@ pub(super) fn load(sources: &[Source]) -> Result<Grammar> {
     let mut rules = Vec::new();
     for item in others {
         let made = names.excusing(item, |names| grammar.read_item(item, names))?.unwrap_or_default();
-        rules.extend(made.into_iter().map(|rule| (rule, item.source.shipped)));
+        rules.extend(made);
     }
     for (op, slot, cursor) in &names.called_slots {
         let declared = &grammar.declarations[*op];
@@ -54,6 +58,9 @@ pub(super) fn load(sources: &[Source]) -> Result<Grammar> {
     (grammar.op_ids, grammar.pools) = (names.ops, names.pools);
     grammar.settle(rules);
     grammar.traits = grammar.declarations.iter().map(|op| (op.name.clone(), op.traits.clone())).collect();
+    if names.has_overrides {
+        typecheck::check(&grammar)?;
+    }
     Ok(grammar)
 }
 
@@ -105,15 +112,14 @@ impl Grammar {
     }
 
     /// Lets a user's rules replace shipped ones, gives each op without a rule a plain one, and resolves settings.
-    fn settle(&mut self, mut rules: Vec<(Rule, bool)>) {
+    fn settle(&mut self, mut rules: Vec<Rule>) {
         let is_op = |rule: &Rule| matches!(rule.body, Body::Op { .. });
-        let ops_of = |rules: &[(Rule, bool)], shipped_too: bool| -> FxHashSet<Name> {
-            let counted = rules.iter().filter(|(rule, shipped)| is_op(rule) && (shipped_too || !shipped));
-            counted.map(|(rule, _)| rule.op.clone()).collect()
-        };
-        let (replaced, written) = (ops_of(&rules, false), ops_of(&rules, true));
-        rules.retain(|(rule, shipped)| !(*shipped && is_op(rule) && replaced.contains(&rule.op)));
-        self.rules = rules.into_iter().map(|(rule, _)| rule).collect();
+        let ops = || rules.iter().filter(|rule| is_op(rule));
+        let written: FxHashSet<Name> = ops().map(|rule| rule.op.clone()).collect();
+        let replaced: FxHashSet<Name> =
+            ops().filter(|rule| !rule.is_shipped).map(|rule| rule.op.clone()).collect();
+        rules.retain(|rule| !(rule.is_shipped && is_op(rule) && replaced.contains(&rule.op)));
+        self.rules = rules;
         for (op, declared) in
             self.declarations.iter().enumerate().filter(|(_, op)| !written.contains(&op.name))
         {
@@ -121,6 +127,7 @@ impl Grammar {
                 key: String::new(),
                 op: declared.name.clone(),
                 dialect: declared.name.split('.').next().unwrap_or_default().into(),
+                is_shipped: true,
                 settings: Settings::default(),
                 body: Body::Op { op, statements: Expr::Block(Vec::new()), sets: Vec::new() },
             });

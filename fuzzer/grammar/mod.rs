@@ -9,10 +9,12 @@ mod load;
 mod model;
 mod parse;
 pub mod pattern;
+mod sorts;
 mod source;
+mod typecheck;
 
 pub use example::{Example, Variation};
-pub use expr::{AttrKind, Build, Enum, Expr, Hook, OpId, Operator, Place};
+pub use expr::{AttrKind, Build, Enum, Expr, Field, Hook, OpId, Operator, Place};
 pub use function::{Context, Control, Draws, Function, Lists, Types};
 pub use glob::{Glob, Selection, fits};
 pub use model::*;
@@ -39,9 +41,12 @@ pub struct Grammar {
     pub option_values: Vec<OptionValues>,
     /// The traits of `declarations`, for editing programs.
     pub traits: Traits,
+    /// A hash of all the tables.
+    pub fingerprint: u64,
     rules: Vec<Rule>,
     op_ids: FxHashMap<Name, OpId>,
-    files: Vec<String>,
+    /// Each table's path, and whether it is shipped.
+    files: Vec<(String, bool)>,
 }
 
 impl Grammar {
@@ -77,7 +82,11 @@ impl Grammar {
 
     /// `file:line`.
     pub fn describe(&self, place: Place) -> String {
-        format!("{}:{}", self.files[place.file as usize], place.line)
+        format!("{}:{}", self.files[place.file as usize].0, place.line)
+    }
+
+    pub fn is_shipped(&self, place: Place) -> bool {
+        self.files[place.file as usize].1
     }
 }
 

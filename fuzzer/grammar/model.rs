@@ -1,7 +1,7 @@
 //! What the tables say, once loaded.
 
 use super::example::Example;
-use super::expr::{Expr, Hook, OpId};
+use super::expr::{Expr, Hook, OpId, Place};
 use super::pattern::Pattern;
 use crate::ir::{Name, Pipeline, Trait, Type};
 use std::sync::Arc;
@@ -49,6 +49,7 @@ pub enum Sameness {
 #[derive(Debug, Default)]
 pub struct Declaration {
     pub name: Name,
+    pub place: Place,
     pub slots: Vec<Slot>,
     pub same: Vec<(Sameness, Vec<usize>)>,
     pub traits: Vec<Trait>,
@@ -132,6 +133,8 @@ pub struct Rule {
     /// The op that it makes; for an idiom its name, and for an offer its hook.
     pub op: Name,
     pub dialect: Name,
+    /// False for a rule that a user's table spells out.
+    pub is_shipped: bool,
     pub settings: Settings,
     pub body: Body,
 }
@@ -181,8 +184,6 @@ pub struct Dialect {
     pub with: Vec<Name>,
     /// The pass without which its ops do nothing, and so the first of nearly every pipeline for them.
     pub first: Option<String>,
-    /// A hash of its tables' text.
-    pub fingerprint: u64,
 }
 
 /// Values for a pass option that the fuzzer could not guess.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use mlirfuzz::fit::{Verdict, Verifier, generator_for};
 use mlirfuzz::generate::{Experience, Generator, Lesson, Settings};
-use mlirfuzz::grammar::Grammar;
+use mlirfuzz::grammar::{Grammar, Source};
 use mlirfuzz::ir::{Case, Pipeline};
 use mlirfuzz::tool::Target;
 use proptest::prelude::*;
@@ -232,6 +232,59 @@ fn an_op_that_the_target_lacks_costs_that_op_alone() {
         checked.contains("never verified: index.renamed\n") && checked.contains("24 rejected"),
         "{checked}"
     );
+}
+
+#[test]
+fn a_fit_follows_the_tables_of_other_dialects() {
+    let source =
+        |name: &str, text: &str| Source { path: name.into(), text: text.to_owned().into(), shipped: false };
+    let rules = "declare index.constant\n  attr value: Integer(index)\n  out result: Result\n\
+                 declare index.sizeof\n  out result: index\n";
+    let makes_constants = |result: &str| {
+        let tables = [source("index.rules", rules), source("other.rules", &format!("def Result = {result}"))];
+        let grammar = Grammar::from_sources(&tables).unwrap();
+        let generator = generator_for(grammar.into(), Settings::default(), target(), &|_| {}).unwrap();
+        share_with(&cases(&generator, 20), "index.constant") > 0.0
+    };
+    assert!(!makes_constants("f32"));
+    assert!(makes_constants("index"));
+}
+
+#[test]
+fn a_type_error_in_a_table_stops_every_command_with_its_line() {
+    let (tables, out) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let run = ["run", "--time", "1s", "--out", out.path().to_str().unwrap()];
+    // The first is found by reading the table, the others by trying the rule.
+    for mistake in ["len(3)", "rank([\"x\"][0])", "identity_map(f32)"] {
+        fs::write(
+            tables.path().join("mine.rules"),
+            format!("op index.add\n  weight 5\n  let n = {mistake}\n"),
+        )
+        .unwrap();
+        for command in [&["gen"][..], &["gen", "--no-target"], &["--seed", "1"], &run, &["grammar", "check"]]
+        {
+            let output = mlirfuzz().args(command).arg("--grammar").arg(tables.path()).output().unwrap();
+            let message = String::from_utf8(output.stderr).unwrap();
+            assert_eq!(output.status.code(), Some(2), "{command:?} on {mistake}: {message}");
+            assert!(message.contains("mine.rules:3: type error: "), "{command:?}: {message}");
+        }
+    }
+}
+
+#[test]
+fn the_shipped_tables_pass_the_checks_for_a_users() {
+    let mut sources = Source::gather(&[]).unwrap();
+    sources.iter_mut().for_each(|source| source.shipped = false);
+    Generator::new(Grammar::from_sources(&sources).unwrap().into(), Settings::default(), None).unwrap();
+}
+
+#[test]
+fn a_rule_that_gives_up_or_only_at_times_meets_another_sort_is_no_error() {
+    let text = "declare t.a\ndeclare t.b\nop t.a\n  require false\nop t.b\n  rank(choose([i1, 3]))\n";
+    let grammar =
+        Grammar::from_sources(&[Source { path: "t.rules".into(), text: text.into(), shipped: false }]);
+    let generator = Generator::new(grammar.unwrap().into(), Settings::default(), None).unwrap();
+    assert!(share_with(&cases(&generator, 20), "t.b") > 0.5);
 }
 
 proptest! {

@@ -4,8 +4,9 @@ use super::{Attempt, Builder, Val};
 use crate::grammar::{Context, OpId, Selection, Trait};
 
 fn op_names(arguments: &[Val]) -> Attempt<Vec<OpId>> {
-    let id =
-        |val: &Val| if let Val::OpName(op) = val { Ok(*op) } else { Err("an op's name is needed".into()) };
+    let id = |val: &Val| {
+        if let Val::OpName(op) = val { Ok(*op) } else { Err(val.unsuited("an op's name is needed")) }
+    };
     arguments.iter().map(id).collect()
 }
 

@@ -14,7 +14,7 @@ pub use val::{Built, Val};
 
 use super::builder::Builder;
 use crate::grammar::pattern::Test;
-use crate::grammar::{Control, Expr, Function, OpId, Place};
+use crate::grammar::{Control, Expr, Function, Grammar, OpId, Place};
 use crate::ir::{Attr, Name};
 use std::rc::Rc;
 
@@ -28,13 +28,23 @@ const MAX_DEPTH: usize = 300;
 pub struct Failure {
     pub reason: &'static str,
     pub place: Option<Place>,
+    /// Whether something was of the wrong sort. A rule that only ever ends so is reported to its author.
+    pub is_type_error: bool,
 }
 
 pub type Attempt<T> = Result<T, Failure>;
 
 impl From<&'static str> for Failure {
     fn from(reason: &'static str) -> Self {
-        Self { reason, place: None }
+        Self { reason, place: None, is_type_error: false }
+    }
+}
+
+impl Failure {
+    /// Names the innermost statement; for a type error, the innermost in a user's table.
+    fn at(self, place: Place, grammar: &Grammar) -> Self {
+        let inner = self.place.filter(|&inner| !(self.is_type_error && grammar.is_shipped(inner)));
+        Self { place: inner.or(Some(place)), ..self }
     }
 }
 
@@ -128,7 +138,7 @@ impl Builder<'_> {
                 self.offered(*hook, wanted)?
             }
             Expr::Binary(operator, sides) => self.binary(*operator, sides, env)?,
-            Expr::Field(of, name) => self.eval(of, env)?.field(name, self.grammar)?,
+            Expr::Field(of, field) => self.eval(of, env)?.field(field, self.grammar)?,
             Expr::If(parts) => {
                 let holds = self.eval(&parts[0], env)?.is_true();
                 self.eval(&parts[if holds { 1 } else { 2 }], env)?
@@ -141,9 +151,7 @@ impl Builder<'_> {
             Expr::Block(statements) => {
                 let mut last = Val::Absent;
                 for (place, statement) in statements {
-                    let placed =
-                        |failure: Failure| Failure { place: failure.place.or(Some(*place)), ..failure };
-                    last = self.eval(statement, env).map_err(placed)?;
+                    last = self.eval(statement, env).map_err(|failure| failure.at(*place, self.grammar))?;
                 }
                 last
             }

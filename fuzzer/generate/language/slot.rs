@@ -315,7 +315,7 @@ impl<'a> Builder<'a> {
         match val {
             Val::Absent => Ok(crate::ir::Region::default()),
             Val::Region(region) => Ok(Rc::unwrap_or_clone(region)),
-            _ => Err("a region is needed".into()),
+            _ => Err(val.unsuited("a region is needed")),
         }
     }
 }

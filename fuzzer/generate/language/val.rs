@@ -1,8 +1,8 @@
 //! The values of the table language, and how one sort stands in for another.
 
-use super::{Attempt, Builder, require};
+use super::{Attempt, Builder, Failure, require};
 use crate::grammar::pattern::{Pattern, Test};
-use crate::grammar::{AttrKind, Grammar, OpId};
+use crate::grammar::{AttrKind, Field, Grammar, OpId};
 use crate::ir::{DYNAMIC, Name, Region, Type, Value};
 use std::fmt::Write;
 use std::rc::Rc;
@@ -96,10 +96,15 @@ impl Val {
         }
     }
 
+    /// The failure for when something of another sort is needed. That a thing is missing is routine.
+    pub(super) fn unsuited(&self, reason: &'static str) -> Failure {
+        Failure { is_type_error: *self != Self::Absent, ..reason.into() }
+    }
+
     pub fn int(&self) -> Attempt<i64> {
         match self {
             Self::Int(number) => Ok(*number),
-            _ => Err("a number is needed".into()),
+            _ => Err(self.unsuited("a number is needed")),
         }
     }
 
@@ -139,9 +144,17 @@ impl Val {
         }
     }
 
-    pub(super) fn field(&self, name: &str, grammar: &Grammar) -> Attempt<Val> {
-        let Self::Op(built) = self else { return Err("only an op has slots".into()) };
-        Ok(built.slots[grammar.declarations[built.op].slot(name).ok_or("the op has no such slot")?].clone())
+    pub(super) fn field(&self, field: &Field, grammar: &Grammar) -> Attempt<Val> {
+        match (self, field.position) {
+            (Self::Op(built), _) => {
+                let slot = grammar.declarations[built.op].slot(&field.name);
+                Ok(built.slots[slot.ok_or_else(|| self.unsuited("the op has no such slot"))?].clone())
+            }
+            (Self::List(items), Some(at)) => {
+                Ok(items.get(at).ok_or("the list ends before that field")?.clone())
+            }
+            _ => Err(self.unsuited("only an op has slots, and only a list has fields")),
+        }
     }
 
     /// MLIR text as the value that it most likely means.
@@ -170,10 +183,13 @@ impl Val {
     pub fn from_list(text: &str) -> Self {
         let (mut items, mut start, mut depth) = (Vec::new(), 0, 0);
         for (at, c) in text.char_indices() {
+            match c {
+                '<' | '(' | '[' | '{' => depth += 1,
+                '>' if text[..at].ends_with('-') => {}
+                '>' | ')' | ']' | '}' => depth -= 1,
+                _ => {}
+            }
             let separator = match c {
-                '<' | '(' | '[' | '{' => (depth += 1, 0).1,
-                '>' if text[..at].ends_with('-') => 0,
-                '>' | ')' | ']' | '}' => (depth -= 1, 0).1,
                 ',' => 1,
                 ' ' if text[at..].starts_with(" x ") => 2,
                 _ => 0,
@@ -193,9 +209,12 @@ impl Builder<'_> {
     pub fn type_of(&mut self, val: &Val) -> Attempt<Type> {
         match val {
             Val::Type(ty) => Ok(ty.clone()),
-            Val::Text(text) => Type::spelled(text).ok_or("the text is no type".into()),
+            Val::Text(text) => Type::spelled(text).ok_or_else(|| val.unsuited("the text is no type")),
             Val::Pattern(pattern) => self.sample(pattern),
-            _ => Ok(self.program.type_of(val.value().ok_or("a type or value is needed")?).clone()),
+            _ => Ok(self
+                .program
+                .type_of(val.value().ok_or_else(|| val.unsuited("a type or value is needed"))?)
+                .clone()),
         }
     }
 

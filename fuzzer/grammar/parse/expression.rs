@@ -2,29 +2,10 @@
 
 use super::Parser;
 use crate::grammar::pattern::Test;
-use crate::grammar::{Control, Expr, Function, Lists, Operator, Place, Types};
+use crate::grammar::{Control, Expr, Field, Function, Lists, Operator, Place, Types};
 use crate::ir::DYNAMIC;
 use anyhow::Result;
 
-/// Each with how tightly it binds. A sign stands before any that it starts with.
-const OPERATORS: [(&str, Operator, u8); 16] = [
-    ("or", Operator::Or, 1),
-    ("and", Operator::And, 2),
-    ("==", Operator::Equal, 4),
-    ("!=", Operator::Unequal, 4),
-    ("<=", Operator::AtMost, 4),
-    (">=", Operator::AtLeast, 4),
-    ("<", Operator::Less, 4),
-    (">", Operator::Greater, 4),
-    ("|", Operator::Union, 5),
-    ("&", Operator::Intersection, 6),
-    ("++", Operator::Concat, 7),
-    ("+", Operator::Add, 8),
-    ("-", Operator::Subtract, 8),
-    ("*", Operator::Multiply, 9),
-    ("/", Operator::Divide, 9),
-    ("%", Operator::Remainder, 9),
-];
 const NOT_BINDS: u8 = 3;
 const PREFIX_BINDS: u8 = 10;
 
@@ -111,7 +92,7 @@ impl<'a> Parser<'a, '_> {
 
     fn operator(&mut self, floor: u8) -> Option<(Operator, u8)> {
         let rest = self.cursor.peek();
-        let &(sign, operator, binds) = OPERATORS.iter().find(|(sign, ..)| rest.starts_with(sign))?;
+        let &(sign, operator, binds) = Operator::SIGNS.iter().find(|(sign, ..)| rest.starts_with(sign))?;
         let eaten = binds > floor
             && if binds < NOT_BINDS { self.cursor.eat_word(sign) } else { self.cursor.eat(sign) };
         eaten.then_some((operator, binds))
@@ -147,7 +128,11 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn fields<'f>(&mut self, of: Expr, mut path: impl Iterator<Item = &'f str>) -> Result<Expr> {
-        path.try_fold(of, |of, field| self.deeper().map(|()| Expr::Field(Box::new(of), field.into())))
+        path.try_fold(of, |of, name| {
+            self.deeper()?;
+            let position = self.names.field_position(self.cursor.item, name);
+            Ok(Expr::Field(Box::new(of), Field { name: name.into(), position }))
+        })
     }
 
     fn subscript(&mut self, list: Expr) -> Result<Expr> {

@@ -132,7 +132,8 @@ impl<'a> Parser<'a, '_> {
             Body::Op { .. } | Body::Example(_) => op.split('.').next().unwrap_or(op),
             _ => self.cursor.item.source.dialect(),
         };
-        Rule { key: String::new(), op: op.into(), dialect: dialect.into(), settings, body }
+        let is_shipped = self.cursor.item.source.shipped;
+        Rule { key: String::new(), op: op.into(), dialect: dialect.into(), is_shipped, settings, body }
     }
 }
 
@@ -162,7 +163,8 @@ pub fn type_production<'a>(item: Item<'a>, names: &mut Names<'a>) -> Result<Expr
 
 pub fn declaration<'a>(item: Item<'a>, names: &mut Names<'a>) -> Result<Declaration> {
     let mut parser = Parser::new(item, names);
-    let mut declared = Declaration { name: parser.cursor.name()?.into(), ..Declaration::default() };
+    let mut declared =
+        Declaration { name: parser.cursor.name()?.into(), place: item.place, ..Declaration::default() };
     // These lines name slots, which may be declared below them.
     let mut later = Vec::new();
     while parser.cursor.next_line()? {

@@ -27,6 +27,8 @@ pub struct Names<'a> {
     defs: Vec<Def<'a>>,
     of_dialect: FxHashMap<(&'a str, &'a str), usize>,
     of_any: FxHashMap<&'a str, usize>,
+    /// The positions in a list that `fields` lines name, by dialect and name.
+    fields: Vec<(&'a str, &'a str, usize)>,
     pub(super) nesting: usize,
 }
 
@@ -44,6 +46,29 @@ impl<'a> Names<'a> {
         if self.defs[*shared].item.source.is_imported() && !item.source.is_imported() {
             *shared = id;
         }
+    }
+
+    /// `fields NAME…`.
+    pub fn add_fields(&mut self, item: Item<'a>) -> Result<()> {
+        let (mut cursor, dialect) = (super::Cursor::new(item), item.source.dialect());
+        cursor.joins_lines = true;
+        for position in 0.. {
+            let Some((name, _)) = cursor.entry()? else { break };
+            let known = self.fields.iter().find(|field| (field.0, field.1) == (dialect, name));
+            match known {
+                Some(&(.., other)) if other != position => {
+                    return Err(cursor.error(format!("`{name}` already names item {other} in this dialect")));
+                }
+                _ => self.fields.push((dialect, name, position)),
+            }
+        }
+        Ok(())
+    }
+
+    /// A dialect sees its own fields first, then all others.
+    pub(super) fn field_position(&self, item: Item, name: &str) -> Option<usize> {
+        let named = self.fields.iter().filter(|field| field.1 == name);
+        named.min_by_key(|field| field.0 != item.source.dialect()).map(|field| field.2)
     }
 
     /// A user's tables may take away what a shipped item names. That costs the item, and is no error.
@@ -116,6 +141,13 @@ impl Parser<'_, '_> {
         }
         if let Some(variable) = self.local(first).map(Expr::Local).or(self.slot(first).map(Expr::Slot)) {
             return self.fields(variable, path);
+        }
+        if let Some((_, field)) = name.split_once('.')
+            && self.def_id(first).is_some()
+            && self.names.field_position(self.cursor.item, field).is_some()
+        {
+            let list = self.def(first, Vec::new())?;
+            return self.fields(list, path);
         }
         Ok(match name {
             "absent" => Expr::Absent,
