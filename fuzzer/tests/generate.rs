@@ -35,7 +35,7 @@ fn valid_share<'c>(target: &Target, cases: impl IntoIterator<Item = &'c Case>) -
 #[test]
 fn most_default_programs_verify() {
     let share = valid_share(target(), &cases(usual(), 1000));
-    assert!(share > 0.82, "{share}");
+    assert!(share > 0.95, "{share}");
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn the_tables_fit_older_targets() {
     for path in ["MLIRFUZZ_TEST_OPT_21", "MLIRFUZZ_TEST_DEBIAN_19"].into_iter().filter_map(optional) {
         let target = open(&path);
         let share = valid_share(&target, &cases(&generator_on(&target, Settings::default()), 500));
-        assert!(share > 0.72, "{share} on {}", path.display());
+        assert!(share > 0.8, "{share} on {}", path.display());
     }
 }
 
@@ -56,7 +56,7 @@ fn the_invalid_share_is_a_dial() {
         )
     };
     let (never, always) = (share(0.0), share(1.0));
-    assert!(never > 0.85 && always < never - 0.25, "{never} and {always}");
+    assert!(never > 0.98 && always < 0.55, "{never} and {always}");
 }
 
 /// The share of the programs that have an op whose name starts so.
@@ -165,7 +165,12 @@ fn every_mutator_makes_sound_programs_that_often_verify() {
     assert!(by_mutator.len() >= 17, "{:?}", by_mutator.keys());
     for (mutator, mutants) in by_mutator.iter().filter(|(mutator, _)| **mutator != "insert_broken_op") {
         let share = valid_share(target(), mutants.iter().take(80));
-        assert!(share > 0.2, "{share} of the programs from {mutator} verify");
+        let least = match *mutator {
+            "retype_group" => 0.25,
+            "change_attribute" | "replace_element" | "replace_size" => 0.55,
+            _ => 0.75,
+        };
+        assert!(share > least, "{share} of the programs from {mutator} verify");
     }
 }
 
