@@ -1,7 +1,7 @@
 //! The rules that a generator may use, indexed for the ways in which it looks for them.
 
 use super::choices::Urn;
-use super::{Settings, TargetFacts};
+use super::settings::{Settings, TargetFacts};
 use crate::grammar::*;
 use crate::ir::Name;
 use anyhow::{Result, bail, ensure};

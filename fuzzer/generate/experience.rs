@@ -2,8 +2,8 @@
 //!
 //! It counts cases and never looks at a clock, so that a seed repeats a campaign. The constants are guesses.
 
+use super::candidate::{Candidate, Way};
 use super::effects::Effects;
-use super::{Candidate, Way};
 use crate::ir::Name;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};

@@ -1,8 +1,10 @@
 //! Every function of the table language, by what it gives over many seeds.
 
 use super::choices::bytes_of;
-use super::language::Env;
-use super::{Experience, Generator, Settings};
+use super::experience::Experience;
+use super::generator::Generator;
+use super::language::{Env, Host};
+use super::settings::Settings;
 use crate::grammar::{Function, Grammar, Source};
 use crate::ir::Program;
 use std::collections::BTreeSet;
@@ -186,8 +188,9 @@ fn evaluate(expression: &str) -> Vec<(Program, String)> {
     let run = |seed| {
         let (bytes, experience) = (bytes_of(seed, 1000), Experience::default());
         generator.builder(&experience, &bytes).module(|builder| {
-            let val = builder.eval_for_module(&generator.grammar().defs[0], &mut Env::default());
-            val.and_then(|val| builder.text(&val)).unwrap_or(FAILS.into())
+            let val =
+                builder.interpreter().eval_for_module(&generator.grammar().defs[0], &mut Env::default());
+            val.and_then(|val| builder.interpreter().text(&val)).unwrap_or(FAILS.into())
         })
     };
     (0..200).map(run).collect()

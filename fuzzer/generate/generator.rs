@@ -1,14 +1,18 @@
 //! The ways to come by a case.
 
 use super::builder::Builder;
+use super::candidate::{Candidate, Origin, Way};
 use super::catalog::Catalog;
 use super::choices::{Choices, bytes_of};
-use super::language::Val;
+use super::experience::Experience;
+use super::instance::InstanceMaker;
+use super::language::Host;
 use super::mutators::Mutation;
-use super::pipeline::Passes;
+use super::pipeline::{PassCatalog, PipelineChooser};
+use super::settings::{Settings, TargetFacts};
 use super::swarm::Swarm;
-use super::{Candidate, Experience, Origin, Settings, TargetFacts, Way};
-use crate::grammar::{Grammar, Hook};
+use super::val::Val;
+use crate::grammar::{Grammar, Hook, Rule};
 use crate::ir::{Case, Program};
 use anyhow::Result;
 use arbitrary::Unstructured;
@@ -18,9 +22,9 @@ use std::sync::Arc;
 const BYTES_PER_OP: usize = 1500;
 
 pub struct Generator {
-    pub(super) grammar: Arc<Grammar>,
-    pub(super) catalog: Catalog,
-    pub(super) passes: Passes,
+    grammar: Arc<Grammar>,
+    catalog: Catalog,
+    passes: PassCatalog,
     settings: Settings,
 }
 
@@ -29,9 +33,9 @@ impl Generator {
     pub fn new(grammar: Arc<Grammar>, settings: Settings, target: Option<&TargetFacts>) -> Result<Self> {
         settings.check()?;
         let catalog = Catalog::new(&grammar, &settings, target)?;
-        let passes = Passes::new(&grammar, &settings, target)?;
+        let passes = PassCatalog::new(&grammar, &settings, target)?;
         let generator = Self { grammar, catalog, passes, settings };
-        generator.check_users_rules()?;
+        generator.instance_maker().check_users_rules()?;
         Ok(generator)
     }
 
@@ -44,7 +48,7 @@ impl Generator {
         let (all, nothing) = (bytes.peek_bytes(bytes.len()).unwrap_or_default(), Experience::default());
         let mut builder = self.builder(&nothing, all);
         let case = self.build(&mut builder, self.settings.size, self.settings.invalid_share).case;
-        let _ = bytes.bytes(all.len() - builder.choices.bytes_left());
+        let _ = bytes.bytes(all.len() - builder.dice.bytes_left());
         case
     }
 
@@ -85,13 +89,39 @@ impl Generator {
     /// Gives a program, such as one that passes have printed, a pipeline of its own.
     pub fn continue_from(&self, program: Program, seed: u64, experience: &Experience) -> Candidate {
         let bytes = bytes_of(seed, BYTES_PER_OP);
-        let pipeline = self.passes.choose(&program, &mut self.builder(experience, &bytes));
+        let pipeline = self.pipeline_chooser(experience, &[], &mut Choices::new(&bytes)).choose(&program);
         Candidate { case: Case::new(program, pipeline), origin: Origin::of(Way::Continuation) }
     }
 
     /// Whether the settings let a case run this pass.
     pub fn allows_pass(&self, name: &str) -> bool {
         self.passes.index_of(name).is_some()
+    }
+
+    /// Whether the rule has instances of its own. The others are only ever called by rules that do.
+    pub fn stands_alone(&self, rule: &Rule) -> bool {
+        self.instance_maker().stands_alone(rule)
+    }
+
+    /// A program around one use of the rule at that index, or why the rule gave up.
+    pub fn instance(&self, rule: usize, seed: u64) -> Result<Program, String> {
+        self.instance_maker().make(rule, seed).map_err(|failure| match failure.place {
+            Some(place) => format!("{}: {}", self.grammar.describe(place), failure.reason),
+            None => failure.reason.into(),
+        })
+    }
+
+    fn instance_maker(&self) -> InstanceMaker<'_> {
+        InstanceMaker { grammar: &self.grammar, catalog: &self.catalog }
+    }
+
+    fn pipeline_chooser<'c, 'a>(
+        &'c self,
+        experience: &'c Experience,
+        drawn: &'c [usize],
+        choices: &'c mut Choices<'a>,
+    ) -> PipelineChooser<'c, 'a> {
+        PipelineChooser { passes: &self.passes, grammar: &self.grammar, experience, drawn, choices }
     }
 
     fn bytes(&self, seed: u64) -> Vec<u8> {
@@ -103,7 +133,7 @@ impl Generator {
     }
 
     fn build(&self, builder: &mut Builder, size: usize, invalid_share: f64) -> Candidate {
-        let Builder { experience, choices, .. } = builder;
+        let (experience, choices) = (builder.experience, &mut builder.dice);
         let weights = self.catalog.dialect_weights.iter().zip(&self.grammar.dialects);
         let weights =
             weights.map(|(&weight, dialect)| experience.weigh_dialect(&dialect.name, weight)).collect();
@@ -112,22 +142,24 @@ impl Generator {
         } else {
             Swarm::draw(&self.catalog, weights, choices)
         };
-        let ops = builder.choices.between(size.div_ceil(2) as i64, (size * 3 / 2) as i64) as usize;
-        builder.palette.has_casts = builder.choices.happens(self.settings.cast_share);
+        let ops = builder.dice.between(size.div_ceil(2) as i64, (size * 3 / 2) as i64) as usize;
+        builder.dice.palette.has_casts = builder.dice.happens(self.settings.cast_share);
         builder.allow(ops);
-        builder.breaks_at = builder.choices.happens(invalid_share).then(|| builder.choices.below(ops));
+        builder.agenda.breaks_at = builder.dice.happens(invalid_share).then(|| builder.dice.below(ops));
         let (program, ()) = builder.module(|builder| {
             // A host that holds only ops of its own choosing spends none of the budget.
             for _ in 0..3 {
-                let before = builder.budget;
+                let before = builder.agenda.budget;
                 if builder.offered(Hook::Host, Val::Absent).is_err() {
                     builder.fill(None, None);
-                } else if builder.budget == 0 || builder.budget == before {
+                } else if builder.agenda.budget == 0 || builder.agenda.budget == before {
                     break;
                 }
             }
         });
-        let pipeline = self.passes.choose(&program, builder);
+        let pipeline = self
+            .pipeline_chooser(builder.experience, &builder.agenda.drawn, &mut builder.dice)
+            .choose(&program);
         let dialects =
             builder.swarm.members.iter().map(|member| self.grammar.dialects[member.0].name.clone());
         let origin =

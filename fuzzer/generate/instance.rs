@@ -1,18 +1,27 @@
 //! The smallest program that uses one rule, by which a target can judge that rule.
 
-use super::builder::{Builder, shaped};
+use super::builder::Builder;
+use super::catalog::Catalog;
 use super::choices::bytes_of;
-use super::language::{Attempt, Failure, Val};
+use super::experience::Experience;
+use super::failure::{Attempt, Failure};
+use super::language::Host;
+use super::sampler::{TypeSource, shaped};
 use super::swarm::Swarm;
-use super::{Experience, Generator};
+use super::val::Val;
 use crate::grammar::pattern::{Pattern, Test, class};
-use crate::grammar::{Body, Hook, Placement, Rule, Trait};
+use crate::grammar::{Body, Grammar, Hook, Placement, Rule, Trait};
 use crate::ir::{Program, Type};
 
 /// How often a rule must fail before it is taken never to come through.
 const CHECKS: u64 = 16;
 
-impl Generator {
+pub struct InstanceMaker<'a> {
+    pub grammar: &'a Grammar,
+    pub catalog: &'a Catalog,
+}
+
+impl InstanceMaker<'_> {
     /// Whether the rule has instances of its own. The others are only ever called by rules that do.
     pub fn stands_alone(&self, rule: &Rule) -> bool {
         let declarations = &self.grammar.declarations;
@@ -29,23 +38,15 @@ impl Generator {
             }
     }
 
-    /// A program around one use of the rule at that index, or why the rule gave up.
-    pub fn instance(&self, rule: usize, seed: u64) -> Result<Program, String> {
-        self.attempt(rule, seed).map_err(|failure| match failure.place {
-            Some(place) => format!("{}: {}", self.grammar.describe(place), failure.reason),
-            None => failure.reason.into(),
-        })
-    }
-
     /// Fails if a rule of a user's table never comes through, and mostly ends in a type error.
-    pub(super) fn check_users_rules(&self) -> anyhow::Result<()> {
+    pub fn check_users_rules(&self) -> anyhow::Result<()> {
         for (index, rule) in self.grammar.rules().iter().enumerate() {
             let is_written = !rule.is_shipped && !matches!(rule.body, Body::Example(_));
             if !is_written || !self.catalog.uses[index].is_usable || !self.stands_alone(rule) {
                 continue;
             }
             let failures: Option<Vec<Failure>> =
-                (0..CHECKS).map(|seed| self.attempt(index, seed).err()).collect();
+                (0..CHECKS).map(|seed| self.make(index, seed).err()).collect();
             let mut type_errors = failures.unwrap_or_default();
             type_errors.retain(|failure| failure.is_type_error);
             if type_errors.len() as u64 > CHECKS / 2
@@ -57,10 +58,10 @@ impl Generator {
         Ok(())
     }
 
-    fn attempt(&self, rule: usize, seed: u64) -> Attempt<Program> {
+    pub fn make(&self, rule: usize, seed: u64) -> Attempt<Program> {
         let (bytes, nothing) = (bytes_of(seed, 8 << 10), Experience::default());
-        let mut builder = self.builder(&nothing, &bytes);
-        builder.swarm = Swarm::only(&self.catalog, &[self.catalog.uses[rule].dialect]);
+        let mut builder = Builder::new(self.grammar, self.catalog, &nothing, &bytes);
+        builder.swarm = Swarm::only(self.catalog, &[self.catalog.uses[rule].dialect]);
         builder.swarm.helpers.extend(builder.swarm.members.drain(..).map(|member| member.0));
         builder.allow(4);
         let (program, made) = builder.module(|builder| match self.grammar.rules()[rule].body {
@@ -75,34 +76,40 @@ fn use_rule(builder: &mut Builder, rule: usize) -> Attempt<()> {
     let Body::Offer { hook, serves, .. } = &builder.grammar.rules()[rule].body else {
         return builder.place(rule);
     };
-    let sizes = vec![4; builder.choices.of([1, 2, 2, 3])];
+    let sizes = vec![4; builder.dice.of([1, 2, 2, 3])];
     let wanted = match hook {
-        Hook::Value => Val::Type(builder.sample(&serves.clone().unwrap_or_else(Pattern::any))?),
+        Hook::Value => Val::Type(builder.sampler().sample(&serves.clone().unwrap_or_else(Pattern::any))?),
         Hook::Bridge => Val::Value(builder.make(&serves.clone().unwrap_or_else(Pattern::any))?),
         Hook::Encoding | Hook::Layout => Val::of_ints(sizes.iter().copied()),
         _ => Val::Absent,
     };
     // An offer of a value may need another to start from.
     for _ in 0..if *hook == Hook::Value { 6 } else { 0 } {
-        let ty = builder.sample(&Pattern::any())?;
-        builder.add_argument(&ty);
+        let ty = builder.sampler().sample(&Pattern::any())?;
+        builder.draft.add_argument(&ty);
     }
     let offered = builder.run_offer(rule, wanted)?;
     let (sizes, element) = (Some(sizes), Type::int(32));
     let ty = match hook {
-        Hook::Type => builder.type_of(&offered)?,
-        Hook::Element => shaped(class::TENSOR, sizes, builder.type_of(&offered)?, None, None)?,
-        Hook::Encoding => shaped(class::TENSOR, sizes, element, builder.spell(None, &offered)?, None)?,
-        Hook::Layout => shaped(class::MEMREF, sizes, element, builder.spell(None, &offered)?, None)?,
-        Hook::Space => shaped(class::MEMREF, sizes, element, None, builder.spell(None, &offered)?)?,
+        Hook::Type => builder.interpreter().type_of(&offered)?,
+        Hook::Element => shaped(class::TENSOR, sizes, builder.interpreter().type_of(&offered)?, None, None)?,
+        Hook::Encoding => {
+            shaped(class::TENSOR, sizes, element, builder.interpreter().spell(None, &offered)?, None)?
+        }
+        Hook::Layout => {
+            shaped(class::MEMREF, sizes, element, builder.interpreter().spell(None, &offered)?, None)?
+        }
+        Hook::Space => {
+            shaped(class::MEMREF, sizes, element, None, builder.interpreter().spell(None, &offered)?)?
+        }
         Hook::Tag => {
-            builder.cast(Vec::new(), element);
+            builder.draft.cast(Vec::new(), element);
             builder.tag_last_op(&offered);
             return Ok(());
         }
         _ => return Ok(()),
     };
-    match builder.add_argument(&ty) {
+    match builder.draft.add_argument(&ty) {
         Some(_) => Ok(()),
         None => builder.make(&Test::Exact(ty).into()).map(drop),
     }

@@ -2,6 +2,16 @@
 //!
 //! It is pure: choices go in and a case comes out, the same on every machine and in every build.
 //!
+//! | part | job |
+//! |---|---|
+//! | `dice` | random choices, and the few types and sizes of one program |
+//! | `sampler` | draws a type from a pattern, or a neighbour of a type |
+//! | `draft` | the program under construction. It makes no choice |
+//! | `language` | runs the tables' expressions and rules, on any host |
+//! | `builder` | the host that decides which rule comes next, and where operands come from |
+//! | `pipeline` | passes that suit a program |
+//! | `mutators` | small changes to a finished case |
+//!
 //! ```
 //! use mlirfuzz::generate::{Generator, Settings};
 //! use mlirfuzz::grammar::Grammar;
@@ -14,10 +24,15 @@
 //! ```
 
 mod builder;
+mod candidate;
 mod catalog;
 mod choices;
+mod dice;
+mod draft;
 mod effects;
+mod effort;
 mod experience;
+mod failure;
 mod fit;
 #[cfg(test)]
 mod function_tests;
@@ -28,122 +43,14 @@ mod literal;
 mod mutators;
 mod palette;
 mod pipeline;
+mod sampler;
+mod settings;
 mod swarm;
+mod val;
 
+pub use candidate::{Candidate, Origin, Way};
 pub use effects::Effects;
 pub use experience::{Experience, Lesson};
 pub use fit::{Fit, RuleFit};
 pub use generator::Generator;
-
-use crate::ir::{Case, Name, PassInfo, Pipeline};
-
-/// Which cases to make.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// The dialects to draw ops from; all, if empty.
-    pub dialects: Vec<String>,
-    /// About how many ops are drawn for a program. Those that make their operands come on top.
-    pub size: usize,
-    /// The share of programs in which one op breaks a constraint on purpose.
-    pub invalid_share: f64,
-    /// The share of programs that mix the dialects of greatest weight, and pass values between them by bridges.
-    pub mixed_share: f64,
-    /// The share of programs in which `unrealized_conversion_cast` turns values at hand into operands.
-    pub cast_share: f64,
-    /// The passes to build pipelines from, with `*` for any text. If empty, all but `test-*`.
-    pub passes: Vec<String>,
-    pub exclude_passes: Vec<String>,
-    /// The pipeline of every case, in place of one chosen for it.
-    pub pipeline: Option<Pipeline>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            dialects: Vec::new(),
-            size: 7,
-            invalid_share: 0.06,
-            mixed_share: 0.15,
-            cast_share: 0.1,
-            passes: Vec::new(),
-            exclude_passes: Vec::new(),
-            pipeline: None,
-        }
-    }
-}
-
-impl Settings {
-    fn check(&self) -> anyhow::Result<()> {
-        let shares =
-            [("invalid", self.invalid_share), ("mixed", self.mixed_share), ("cast", self.cast_share)];
-        for (name, share) in shares {
-            anyhow::ensure!(
-                (0.0..=1.0).contains(&share),
-                "the {name} share must be from 0 to 1, not {share}"
-            );
-        }
-        Ok(())
-    }
-}
-
-/// What the generator knows of a target.
-#[derive(Clone, Debug, Default)]
-pub struct TargetFacts {
-    pub dialects: Vec<String>,
-    pub passes: Vec<PassInfo>,
-    pub fit: Fit,
-}
-
-/// A case, and what went into it.
-#[derive(Clone, Debug)]
-pub struct Candidate {
-    pub case: Case,
-    pub origin: Origin,
-}
-
-/// A way to come by a case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
-    /// Exactly the case of a seed.
-    Seed,
-    /// A new program that leans toward what has paid: of a few ops, of the usual size, or of one broken op.
-    Small,
-    Fresh,
-    NearValid,
-    Mutant,
-    /// A further pipeline for a given program.
-    Continuation,
-}
-
-impl Way {
-    const ALL: [Way; 6] = [Way::Seed, Way::Small, Way::Fresh, Way::NearValid, Way::Mutant, Way::Continuation];
-    const FRESH: [Way; 4] = [Way::Seed, Way::Small, Way::Fresh, Way::NearValid];
-
-    fn name(self) -> &'static str {
-        match self {
-            Way::Seed => "seed",
-            Way::Small => "small",
-            Way::Fresh => "fresh",
-            Way::NearValid => "near_valid",
-            Way::Mutant => "mutant",
-            Way::Continuation => "continuation",
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Origin {
-    pub way: Way,
-    /// For [`Way::Seed`], what [`Generator::case_from_seed`] makes this case from.
-    pub seed: Option<u64>,
-    pub mutators: Vec<&'static str>,
-    /// The dialects chosen for it, and the ops of the rules drawn for it.
-    pub dialects: Vec<Name>,
-    pub rules: Vec<Name>,
-}
-
-impl Origin {
-    fn of(way: Way) -> Self {
-        Self { way, seed: None, mutators: Vec::new(), dialects: Vec::new(), rules: Vec::new() }
-    }
-}
+pub use settings::{Settings, TargetFacts};

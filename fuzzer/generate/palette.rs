@@ -30,8 +30,42 @@ pub enum Oddity {
     Tag,
 }
 
-/// How many programs in a hundred have each oddity, in the order above.
-const SHARES: [usize; 15] = [35, 15, 12, 30, 40, 10, 12, 5, 18, 6, 12, 20, 40, 35, 8];
+impl Oddity {
+    const ALL: [Self; 15] = [
+        Self::Element,
+        Self::RankZero,
+        Self::SizeZero,
+        Self::SizeOne,
+        Self::Dynamic,
+        Self::Unranked,
+        Self::Scalable,
+        Self::Huge,
+        Self::Layout,
+        Self::Encoding,
+        Self::Space,
+        Self::Class,
+        Self::Number,
+        Self::Rule,
+        Self::Tag,
+    ];
+
+    /// How many programs in a hundred have it.
+    fn share(self) -> usize {
+        match self {
+            Self::Dynamic | Self::Number => 40,
+            Self::Element | Self::Rule => 35,
+            Self::SizeOne => 30,
+            Self::Class => 20,
+            Self::Layout => 18,
+            Self::RankZero => 15,
+            Self::SizeZero | Self::Scalable | Self::Space => 12,
+            Self::Unranked => 10,
+            Self::Tag => 8,
+            Self::Encoding => 6,
+            Self::Huge => 5,
+        }
+    }
+}
 
 fn types(names: &str) -> Vec<Type> {
     names.split(' ').filter_map(|name| Type::parse(name).ok()).collect()
@@ -58,12 +92,17 @@ pub struct Palette {
     pub argument_share: usize,
     /// Whether a value that does not fit another dialect's op is cast for it.
     pub has_casts: bool,
-    rates: [usize; SHARES.len()],
+    rates: [usize; Oddity::ALL.len()],
 }
 
 impl Palette {
     pub fn draw(choices: &mut Choices) -> Self {
-        let rates = SHARES.map(|share| if choices.chance(share) { choices.of([15, 30, 60]) } else { 0 });
+        let mut rates = [0; Oddity::ALL.len()];
+        for oddity in Oddity::ALL {
+            if choices.chance(oddity.share()) {
+                rates[oddity as usize] = choices.of([15, 30, 60]);
+            }
+        }
         let count = choices.between(1, 3);
         let mut elements: Vec<Type> = (0..count).filter_map(|_| choices.pick(&ORDINARY).cloned()).collect();
         // With one of each kind at hand, ops that take only integers or only floats agree as well.

@@ -83,7 +83,9 @@ impl Grammar {
     /// Takes in the item, and gives the rules that it makes.
     fn read_item<'a>(&mut self, item: Item<'a>, names: &mut Names<'a>) -> Result<Vec<Rule>> {
         match item.keyword {
-            "type" => drop(self.types.insert(item.name().into(), parse::type_production(item, names)?)),
+            "type" => {
+                self.types.insert(item.name().into(), parse::type_production(item, names)?);
+            }
             "dialect" => parse::dialect(item, names, self.dialect_entry(item.name()))?,
             "option" => self.option_values.push(parse::option_values(item, names)?),
             "idiom" => return Ok(vec![parse::idiom(item, names)?]),

@@ -47,14 +47,24 @@ pub fn describe(sorts: Sorts) -> String {
     Vec::from_iter(words.iter().filter(|(sort, _)| sorts & sort != 0).map(|(_, word)| *word)).join(" or ")
 }
 
-/// What may be assigned to a slot, and what reading it gives.
-pub fn of_slot(role: Role) -> (Sorts, Sorts) {
+/// What may be assigned to a slot.
+pub fn slot_takes(role: Role) -> Sorts {
     match role {
-        Role::Operand => (TYPES | KIND, VALUE | LIST),
-        Role::Result => (TYPES | KIND, TYPE | LIST),
-        Role::Attribute => (ANY, ANY),
-        Role::Region => (REGION | LIST, REGION | LIST),
-        Role::Successor => (NUMBERS | KIND, NUMBERS),
+        Role::Operand | Role::Result => TYPES | KIND,
+        Role::Attribute => ANY,
+        Role::Region => REGION | LIST,
+        Role::Successor => NUMBERS | KIND,
+    }
+}
+
+/// What reading a slot gives.
+pub fn slot_gives(role: Role) -> Sorts {
+    match role {
+        Role::Operand => VALUE | LIST,
+        Role::Result => TYPE | LIST,
+        Role::Attribute => ANY,
+        Role::Region => REGION | LIST,
+        Role::Successor => NUMBERS,
     }
 }
 

@@ -123,7 +123,7 @@ impl<'g> Checker<'g> {
             Expr::OpName(_) | Expr::OwnName => OP_NAME,
             Expr::Local(local) if self.reassigned.contains(local) => ANY,
             Expr::Local(local) => self.locals.get(*local).copied().unwrap_or(ANY),
-            Expr::Slot(slot) => of_slot(self.slots[*slot].role).1,
+            Expr::Slot(slot) => slot_gives(self.slots[*slot].role),
             Expr::Template(parts) => {
                 self.union(parts);
                 TEXT | TYPE
@@ -187,7 +187,7 @@ impl<'g> Checker<'g> {
             }
             Expr::SetSlot(slot, value) => {
                 let slot = &self.slots[*slot];
-                self.expect(value, of_slot(slot.role).0, &slot.name);
+                self.expect(value, slot_takes(slot.role), &slot.name);
                 ABSENT
             }
             Expr::Region(arguments, body) => {
@@ -229,7 +229,7 @@ impl<'g> Checker<'g> {
     fn build(&mut self, build: &Build) -> Sorts {
         let declared = &self.grammar.declarations[build.op];
         for (name, value) in &build.slots {
-            let takes = declared.slot(name).map_or(ANY, |slot| of_slot(declared.slots[slot].role).0);
+            let takes = declared.slot(name).map_or(ANY, |slot| slot_takes(declared.slots[slot].role));
             self.expect(value, takes, name);
         }
         self.union(build.tags.iter().map(|(_, tag)| tag));

@@ -109,7 +109,9 @@ impl<'s> Learner<'s> {
             let verdicts = self.verifier.verdicts(round.iter().map(|(_, cut)| cut))?;
             for ((at, cut), verdict) in round.into_iter().zip(verdicts) {
                 match verdict {
-                    Verdict::Accepted => drop(accepted.insert(at, cut)),
+                    Verdict::Accepted => {
+                        accepted.insert(at, cut);
+                    }
                     Verdict::Rejected(message) => reason = message,
                 }
             }

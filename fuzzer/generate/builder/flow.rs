@@ -1,36 +1,32 @@
 //! Terminators: ending a region, and control flow among many blocks.
 
 use super::Builder;
-use crate::generate::language::{Attempt, Val, require};
+use crate::generate::failure::{Attempt, require};
+use crate::generate::language::Host;
+use crate::generate::sampler::TypeSource;
+use crate::generate::val::Val;
 use crate::grammar::pattern::Pattern;
 use crate::grammar::{Arity, Body, Expr, OpId, Placement, Role, Trait};
 use crate::ir::Type;
 
 impl Builder<'_> {
-    /// Whether nothing is declared about how the op's region ends, so that it may hold many blocks.
-    pub(super) fn ends_freely(&self, owner: Option<OpId>) -> bool {
-        owner.is_some_and(|owner| {
-            let declared = &self.grammar.declarations[owner];
-            declared.ends.is_none() && declared.slots_of(Role::Region).count() == 1
-        })
-    }
-
-    pub(super) fn end_region(&mut self, yields: &[Type]) -> Attempt<()> {
+    pub(super) fn add_terminator(&mut self, yields: &[Type]) -> Attempt<()> {
         let grammar = self.grammar;
-        let terminator = self.frame().ops().pop_if(|last| grammar.has_trait(&last.name, Trait::Terminator));
+        let terminator =
+            self.draft.frame().ops().pop_if(|last| grammar.has_trait(&last.name, Trait::Terminator));
         // A rule with no `ops()` of its own still takes in the op that it was made to be the parent of.
-        let goal = self.goals.last().map(|&goal| &grammar.rules()[goal].settings);
+        let goal = self.draft.goals.last().map(|&goal| &grammar.rules()[goal].settings);
         if goal.is_some_and(|goal| matches!(goal.placement, Some(Placement::Parent(_)))) {
-            self.frame().may_branch = false;
+            self.draft.frame().may_branch = false;
             self.reach_goal();
         }
-        let owner = self.frame().owner;
-        if terminator.is_some() || self.op_has(owner, Trait::NoTerminator) {
-            self.frame().ops().extend(terminator);
+        let owner = self.draft.frame().owner;
+        if terminator.is_some() || self.draft.op_has(owner, Trait::NoTerminator) {
+            self.draft.frame().ops().extend(terminator);
             return Ok(());
         }
         let candidates = owner.and_then(|owner| self.catalog.terminators.get(&owner));
-        let Some(&op) = candidates.and_then(|candidates| self.choices.pick(candidates)) else {
+        let Some(&op) = candidates.and_then(|candidates| self.dice.pick(candidates)) else {
             return Ok(());
         };
         let declared = &grammar.declarations[op];
@@ -42,48 +38,49 @@ impl Builder<'_> {
             }
             _ => Vec::new(),
         };
-        self.build(op, given).map(drop)
+        self.interpreter().build(op, given).map(drop)
     }
 
     /// A block to branch to: mostly the next, so that most blocks are reached, but also any other.
-    pub fn successor(&mut self) -> Attempt<usize> {
-        let frame = &self.frames[self.frames.len() - 1];
-        let any = self.choices.pick(&frame.targets).ok_or("there is no block to branch to")?.0;
-        Ok(if self.choices.chance(60) { frame.blocks.len() } else { any })
+    pub(super) fn draw_successor(&mut self) -> Attempt<usize> {
+        let frame = &self.draft.frames[self.draft.frames.len() - 1];
+        let any = self.dice.pick(&frame.targets).ok_or("there is no block to branch to")?.0;
+        Ok(if self.dice.chance(60) { frame.blocks.len() } else { any })
     }
 
     /// Ends the open block with the branch of `rule`, and adds blocks that branch among themselves.
     pub(super) fn control_flow(&mut self, rule: usize) -> Attempt<()> {
         require(
-            self.frame().may_branch && self.frame().targets.is_empty(),
+            self.draft.frame().may_branch && self.draft.frame().targets.is_empty(),
             "the region cannot have more blocks",
         )?;
         let branched = self.branch_among_blocks(rule);
-        self.frame().targets.clear();
+        self.draft.frame().targets.clear();
         branched
     }
 
     fn branch_among_blocks(&mut self, mut rule: usize) -> Attempt<()> {
         let passed = self.passed_types(rule);
-        let first = self.frame().blocks.len();
-        for block in first..first + self.choices.of([1, 2, 2, 3, 3, 4]) {
+        let first = self.draft.frame().blocks.len();
+        for block in first..first + self.dice.of([1, 2, 2, 3, 3, 4]) {
             let mut arguments = Vec::new();
-            for _ in 0..self.choices.of([0, 0, 1, 1, 2]) {
+            for _ in 0..self.dice.of([0, 0, 1, 1, 2]) {
                 let ty = match self.pick_visible(&passed) {
-                    Some(value) => self.program.type_of(value).clone(),
-                    None => self.sample(&passed)?,
+                    Some(value) => self.draft.program.type_of(value).clone(),
+                    None => self.sampler().sample(&passed)?,
                 };
-                arguments.push(self.new_value(ty, None));
+                arguments.push(self.draft.new_value(ty));
             }
-            self.frame().targets.push((block, arguments));
+            self.draft.frame().targets.push((block, arguments));
         }
-        for (_, arguments) in self.frame().targets.clone() {
+        for (_, arguments) in self.draft.frame().targets.clone() {
             let Body::Op { op, .. } = self.grammar.rules()[rule].body else { return Err("no op".into()) };
-            self.retrying(4, |builder| builder.emit(op, Some(&builder.grammar.rules()[rule]), Vec::new()))?;
-            self.frame().start_block(arguments);
-            let count = self.choices.of([0, 1, 1, 2]).min(self.budget);
+            let written = &self.grammar.rules()[rule];
+            self.retrying(4, |builder| builder.interpreter().emit(op, Some(written), Vec::new()))?;
+            self.draft.frame().start_block(arguments);
+            let count = self.dice.of([0, 1, 1, 2]).min(self.agenda.budget);
             self.fill(Some(count), None);
-            let next = self.catalog.branches[self.catalog.uses[rule].dialect].draw(&mut self.choices);
+            let next = self.catalog.branches[self.catalog.uses[rule].dialect].draw(&mut self.dice);
             let is_sound = |&next: &usize| self.is_placed(next) && self.catalog.uses[next].trust >= 1.0;
             rule = next.filter(is_sound).filter(|_| !self.swarm.members.is_empty()).unwrap_or(rule);
         }

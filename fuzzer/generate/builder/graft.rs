@@ -1,7 +1,8 @@
 //! Copies an op out of another program, with what it needs.
 
 use super::Builder;
-use crate::generate::language::{Attempt, require};
+use crate::generate::failure::{Attempt, require};
+use crate::generate::language::Host;
 use crate::grammar::pattern::{Pattern, Test};
 use crate::grammar::{Example, Trait, Variation};
 use crate::ir::{Attr, DYNAMIC, Name, Op, OpPath, Program, Type, Value};
@@ -13,20 +14,20 @@ const ANY_SHAPE: usize = 3;
 
 /// How much of what feeds an op comes with it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Graft {
+pub enum GraftManner {
     /// Every op that defines an operand, since a verifier may look at those.
     Faithful,
     /// Constants, and some of the others.
     Loose,
 }
 
-struct Copying<'d> {
+struct CopyState<'d> {
     donor: &'d Program,
     /// The ops that may be copied to define an operand.
     definers: FxHashMap<Value, &'d Op>,
     values: FxHashMap<Value, Value>,
     symbols: Vec<(String, Name)>,
-    manner: Graft,
+    manner: GraftManner,
 }
 
 /// The substitution that lets an example take a value of type `wanted`, if the variation suggests that it holds.
@@ -44,13 +45,13 @@ fn adaptation<'v>(variation: &'v Variation, wanted: &Type) -> Option<(&'v Type, 
 }
 
 impl Builder<'_> {
-    pub(super) fn graft_example(&mut self, example: &Example, op: &str, manner: Graft) -> Attempt<()> {
+    pub(super) fn graft_example(&mut self, example: &Example, op: &str, manner: GraftManner) -> Attempt<()> {
         let mut donor = std::borrow::Cow::Borrowed(example.program().ok_or("the example does not parse")?);
-        let at_hand = self.preferred.map(|value| self.program.type_of(value).clone());
+        let at_hand = self.draft.preferred.map(|value| self.draft.program.type_of(value).clone());
         let mut may_resize = true;
         for variation in &example.variations {
             if let Some((from, to)) = at_hand.as_ref().and_then(|ty| adaptation(variation, ty))
-                && self.choices.chance(80)
+                && self.dice.chance(80)
             {
                 may_resize &= from.element().is_none();
                 donor.to_mut().substitute_type(from, &to);
@@ -74,69 +75,82 @@ impl Builder<'_> {
     /// Variations are known to hold alone, so few are made at once. The program's own types are favoured.
     fn stand_in(&mut self, variation: &Variation, among: usize) -> Option<usize> {
         let usual = match variation {
-            _ if variation.choices() == 0 || !self.choices.chance((150 / among).min(50)) => return None,
-            Variation::Type(_, others) => others.iter().position(|ty| self.palette.elements.contains(ty)),
-            Variation::Size(_, others) => others.iter().position(|size| self.palette.sizes.contains(size)),
+            _ if variation.choices() == 0 || !self.dice.chance((150 / among).min(50)) => return None,
+            Variation::Type(_, others) => {
+                others.iter().position(|ty| self.dice.palette.elements.contains(ty))
+            }
+            Variation::Size(_, others) => {
+                others.iter().position(|size| self.dice.palette.sizes.contains(size))
+            }
         };
-        usual.filter(|_| self.choices.chance(50)).or_else(|| Some(self.choices.below(variation.choices())))
+        usual.filter(|_| self.dice.chance(50)).or_else(|| Some(self.dice.below(variation.choices())))
     }
 
     /// Copies the op at `path`, with the ops around it up to its function, and the symbols that they use.
-    pub fn graft(&mut self, donor: &Program, path: &OpPath, manner: Graft) -> Attempt<()> {
+    pub fn graft(&mut self, donor: &Program, path: &OpPath, manner: GraftManner) -> Attempt<()> {
         let top = donor.op(&OpPath(path.0[..1].to_vec()));
         let owners = || {
-            self.frames.iter().filter_map(|frame| frame.owner).map(|op| &self.grammar.declarations[op].name)
+            self.draft
+                .frames
+                .iter()
+                .filter_map(|frame| frame.owner)
+                .map(|op| &self.grammar.declarations[op].name)
         };
         let fits_here = &*top.name == "func.func"
             || self.grammar.has_trait(&top.name, Trait::Function) && owners().any(|name| *name == top.name);
         let mut root = OpPath(path.0[..if fits_here { path.0.len().min(2) } else { 1 }].to_vec());
         let ends_block =
             donor.block(&root).ops.last().is_some_and(|last| std::ptr::eq(last, donor.op(&root)));
-        if root.0.len() == 2 && (ends_block || top.regions[0].blocks.len() > 1 && manner == Graft::Faithful) {
+        if root.0.len() == 2
+            && (ends_block || top.regions[0].blocks.len() > 1 && manner == GraftManner::Faithful)
+        {
             root.0.pop();
         }
         let siblings = donor.block(&root).ops.iter();
         let definers = siblings.flat_map(|op| op.results.iter().map(move |&result| (result, op))).collect();
-        let mut copying =
-            Copying { donor, definers, values: FxHashMap::default(), symbols: Vec::new(), manner };
+        let mut state =
+            CopyState { donor, definers, values: FxHashMap::default(), symbols: Vec::new(), manner };
         let op = donor.op(&root);
         if op.symbol().is_some() || root.0.len() == 1 && op.results.is_empty() && op.operands.is_empty() {
-            self.hoisted(|builder| builder.copy(op, &mut copying, 0))
+            self.hoisted(|builder| builder.copy(op, &mut state, 0))
         } else {
-            self.copy(op, &mut copying, 0)
+            self.copy(op, &mut state, 0)
         }
     }
 
-    fn copy<'d>(&mut self, op: &'d Op, copying: &mut Copying<'d>, depth: usize) -> Attempt<()> {
+    fn copy<'d>(&mut self, op: &'d Op, state: &mut CopyState<'d>, depth: usize) -> Attempt<()> {
         require(depth < 32, "the op depends on too long a chain")?;
         if let Some(name) = op.symbol() {
-            let new = if self.is_symbol_taken(name) { self.fresh_symbol() } else { name.into() };
-            self.symbol_names.push(new.clone());
-            copying.symbols.push((name.into(), new));
+            let new = if self.draft.is_symbol_taken(name) {
+                self.fresh_symbol()
+            } else {
+                self.draft.reserve_symbol(Some(name))
+            };
+            state.symbols.push((name.into(), new));
         }
-        self.copy_symbols(op, copying, depth)?;
+        self.copy_symbols(op, state, depth)?;
         for value in op.free_values() {
-            let definer = copying.definers.remove(&value).filter(|definer| {
-                copying.manner == Graft::Faithful
+            let definer = state.definers.remove(&value).filter(|definer| {
+                state.manner == GraftManner::Faithful
                     || definer.operands.is_empty()
-                    || self.choices.chance(60 / (depth + 1))
+                    || self.dice.chance(60 / (depth + 1))
             });
             match definer {
-                _ if copying.values.contains_key(&value) => {}
-                Some(definer) => self.copy(definer, copying, depth + 1)?,
+                _ if state.values.contains_key(&value) => {}
+                Some(definer) => self.copy(definer, state, depth + 1)?,
                 None => {
-                    let ty = copying.donor.type_of(value);
+                    let ty = state.donor.type_of(value);
                     // An index may have to be an affine symbol, as the argument that it replaces was.
                     let exact = Pattern::from(Test::Exact(ty.clone()));
                     let steady = (*ty == Type::index()).then(|| self.scope_value(&exact)).flatten();
-                    copying.values.insert(value, steady.map_or_else(|| self.value_for(&exact), Ok)?);
+                    state.values.insert(value, steady.map_or_else(|| self.value_for(&exact), Ok)?);
                 }
             }
         }
         // Even if one of its results has a stand-in already, the copy defines new values.
         op.walk(&mut |op| {
             for value in op.definitions() {
-                copying.values.insert(value, self.new_value(copying.donor.type_of(value).clone(), None));
+                state.values.insert(value, self.draft.new_value(state.donor.type_of(value).clone()));
             }
         });
         let mut copy = op.clone();
@@ -145,32 +159,32 @@ impl Builder<'_> {
             for value in
                 blocks.flat_map(|block| &mut block.arguments).chain(&mut op.operands).chain(&mut op.results)
             {
-                *value = copying.values[value];
+                *value = state.values[value];
             }
             // Nested symbols of the same name are renamed too, since references to them are.
-            for (old, new) in copying.symbols.iter().filter(|(old, new)| **old != **new) {
+            for (old, new) in state.symbols.iter().filter(|(old, new)| **old != **new) {
                 op.attrs_mut().for_each(|(_, attr)| *attr = attr.rename_symbol(old, new));
                 if op.symbol() == Some(old) {
                     op.set_property("sym_name", Attr::from(format!("\"{new}\"")));
                 }
             }
         });
-        self.push(copy, None);
+        self.draft.push(copy, None);
         Ok(())
     }
 
-    fn copy_symbols<'d>(&mut self, op: &'d Op, copying: &mut Copying<'d>, depth: usize) -> Attempt<()> {
+    fn copy_symbols<'d>(&mut self, op: &'d Op, state: &mut CopyState<'d>, depth: usize) -> Attempt<()> {
         let mentioned = op.mentioned_symbols();
         for symbol in
-            copying.donor.root.regions.iter().flat_map(|region| &region.blocks).flat_map(|block| &block.ops)
+            state.donor.root.regions.iter().flat_map(|region| &region.blocks).flat_map(|block| &block.ops)
         {
             let wanted =
-                |name: &str| mentioned.contains(name) && copying.symbols.iter().all(|(old, _)| old != name);
+                |name: &str| mentioned.contains(name) && state.symbols.iter().all(|(old, _)| old != name);
             if symbol.symbol().is_some_and(wanted) {
                 // The symbol may be the very function that the op is taken from.
-                let outer = (take(&mut copying.values), take(&mut copying.definers));
-                self.hoisted(|builder| builder.copy(symbol, copying, depth + 1))?;
-                (copying.values, copying.definers) = outer;
+                let outer = (take(&mut state.values), take(&mut state.definers));
+                self.hoisted(|builder| builder.copy(symbol, state, depth + 1))?;
+                (state.values, state.definers) = outer;
             }
         }
         Ok(())

@@ -1,13 +1,13 @@
 //! Draws attributes as plain values, which rules can compute with, and spells those as MLIR.
 
-use super::{Attempt, Builder, Env, Val, length};
-use crate::generate::builder::shaped;
+use super::{Attempt, Env, Host, Interpreter, Val, length};
 use crate::generate::literal;
+use crate::generate::sampler::shaped;
 use crate::grammar::pattern::class;
 use crate::grammar::{AttrKind, Enum, Expr};
 use crate::ir::{Attr, Type, TypeKind};
 
-impl Builder<'_> {
+impl<'a, H: Host<'a>> Interpreter<'_, H> {
     fn constant_part(&mut self, expr: &Expr) -> Attempt<Val> {
         self.eval(expr, &mut Env::default())
     }
@@ -32,22 +32,22 @@ impl Builder<'_> {
 
     pub(super) fn draw_attribute(&mut self, kind: &AttrKind) -> Attempt<Val> {
         Ok(match kind {
-            AttrKind::Integer(_, None) => Val::Int(self.palette.number(&mut self.choices)),
+            AttrKind::Integer(_, None) => Val::Int(self.dice().number()),
             AttrKind::Integer(_, Some((low, high))) => {
-                let number = self.palette.number(&mut self.choices);
+                let number = self.dice().number();
                 let near_low = *high.min(&low.saturating_add(8));
                 Val::Int(if (low..=high).contains(&&number) {
                     number
                 } else {
-                    self.choices.between(*low, near_low)
+                    self.dice().between(*low, near_low)
                 })
             }
             AttrKind::Real(ty) => self.literal(ty, None)?.into(),
-            AttrKind::Boolean => self.choices.chance(50).into(),
+            AttrKind::Boolean => self.dice().chance(50).into(),
             AttrKind::Unit => true.into(),
             AttrKind::Symbol => {
-                let known = self.symbols(None);
-                self.choices.pick(&known).cloned().unwrap_or_else(|| Val::Text("@undefined".into()))
+                let known = self.draft().symbols(None);
+                self.dice().pick(&known).cloned().unwrap_or_else(|| Val::Text("@undefined".into()))
             }
             AttrKind::TypeOf(pattern) => {
                 let pattern = self.constant_part(pattern)?;
@@ -55,13 +55,13 @@ impl Builder<'_> {
             }
             AttrKind::DenseArray(_, (least, most)) => {
                 let count = self.array_length(*least, *most)?;
-                Val::of_ints((0..count).map(|_| self.palette.number(&mut self.choices)))
+                Val::of_ints((0..count).map(|_| self.dice().number()))
             }
             AttrKind::Array(item, (least, most)) => (0..self.array_length(*least, *most)?)
                 .map(|_| self.draw_described(item))
                 .collect::<Attempt<_>>()?,
             AttrKind::Elements(element) => {
-                let size = self.palette.size(&mut self.choices);
+                let size = self.dice().size();
                 let ty = self.elements_type(element, size)?;
                 self.literal(&ty, None)?.into()
             }
@@ -70,7 +70,7 @@ impl Builder<'_> {
     }
 
     fn array_length(&mut self, least: i64, most: i64) -> Attempt<usize> {
-        length(self.choices.between(least, most.min(least.saturating_add(4))))
+        length(self.dice().between(least, most.min(least.saturating_add(4))))
     }
 
     fn elements_type(&mut self, element: &Expr, size: i64) -> Attempt<Type> {
@@ -79,12 +79,12 @@ impl Builder<'_> {
     }
 
     fn draw_case(&mut self, cases: &Enum) -> Attempt<Val> {
-        let first = self.choices.below(cases.cases.len());
+        let first = self.dice().below(cases.cases.len());
         let word =
             |at: usize| Attempt::Ok(Val::Text(cases.cases.get(at).ok_or("the enum is empty")?.0.clone()));
-        let second = self.choices.below(cases.cases.len());
+        let second = self.dice().below(cases.cases.len());
         // The first flag often means "none", and then stands alone.
-        if cases.separator.is_some() && first > 0 && second > first && self.choices.chance(50) {
+        if cases.separator.is_some() && first > 0 && second > first && self.dice().chance(50) {
             return Ok(vec![word(first)?, word(second)?].into());
         }
         word(first)

@@ -1,6 +1,6 @@
 //! Functions that look at the program around the op, or add to it.
 
-use super::{Attempt, Builder, Val};
+use super::{Attempt, Host, Interpreter, Supply, Val};
 use crate::grammar::{Context, OpId, Selection, Trait};
 
 fn op_names(arguments: &[Val]) -> Attempt<Vec<OpId>> {
@@ -10,9 +10,8 @@ fn op_names(arguments: &[Val]) -> Attempt<Vec<OpId>> {
     arguments.iter().map(id).collect()
 }
 
-impl Builder<'_> {
+impl<'a, H: Host<'a>> Interpreter<'_, H> {
     pub(super) fn context_function(&mut self, function: Context, arguments: &[Val]) -> Attempt<Val> {
-        const NO_VALUE: &str = "no such value is at hand";
         let first = arguments.first().unwrap_or(&Val::Absent);
         Ok(match function {
             Context::Value | Context::New | Context::Existing | Context::Argument | Context::ScopeValue => {
@@ -20,66 +19,83 @@ impl Builder<'_> {
                     let pattern = self.pattern_of(wanted)?;
                     Ok(Val::Value(match function {
                         Context::Value if let Some(value) = wanted.value() => value,
-                        Context::Value => self.value_for(&pattern)?,
-                        Context::New => self.make(&pattern)?,
-                        Context::Existing => self.pick_visible(&pattern).ok_or(NO_VALUE)?,
+                        Context::Value => self.host.value(&pattern, Supply::Any)?,
+                        Context::New => self.host.value(&pattern, Supply::New)?,
+                        Context::Existing => self.host.value(&pattern, Supply::AtHand)?,
                         Context::Argument => {
-                            self.sample(&pattern).map(|ty| self.add_argument(&ty))?.ok_or(NO_VALUE)?
+                            let ty = self.host.sampler().sample(&pattern)?;
+                            self.draft_mut().add_argument(&ty).ok_or("no region takes such an argument")?
                         }
-                        _ => self.scope_value(&pattern).ok_or(NO_VALUE)?,
+                        _ => self.host.value(&pattern, Supply::ScopeTop)?,
                     }))
                 })?
             }
             Context::Visible => {
                 let pattern = self.pattern_of(first)?;
-                Val::of_values(self.visible().filter(|&value| pattern.matches(self.program.type_of(value))))
+                Val::of_values(
+                    self.draft()
+                        .visible()
+                        .filter(|&value| pattern.matches(self.draft().program.type_of(value))),
+                )
             }
             Context::Unused => {
                 let pattern = self.pattern_of(first)?;
-                Val::of_values(self.unused().filter(|&value| pattern.matches(self.program.type_of(value))))
+                Val::of_values(
+                    self.draft()
+                        .unused()
+                        .filter(|&value| pattern.matches(self.draft().program.type_of(value))),
+                )
             }
             Context::ResultsOf => {
                 let ops = op_names(arguments)?;
                 Val::of_values(
-                    self.visible().filter(|&value| self.definer(value).is_some_and(|op| ops.contains(&op))),
+                    self.draft()
+                        .visible()
+                        .filter(|&value| self.draft().definer(value).is_some_and(|op| ops.contains(&op))),
                 )
             }
             Context::ArgumentsOf => {
                 let ops = op_names(arguments)?;
-                let frames = self.frames_in_sight().iter().filter(|frame| frame.belongs_to(&ops));
+                let frames = self.draft().frames_in_sight().iter().filter(|frame| frame.belongs_to(&ops));
                 Val::of_values(frames.flat_map(|frame| frame.blocks[0].arguments.iter().copied()))
             }
             Context::Inside => {
                 let ops = op_names(arguments)?;
-                self.frames.iter().any(|frame| frame.belongs_to(&ops)).into()
+                self.draft().frames.iter().any(|frame| frame.belongs_to(&ops)).into()
             }
             Context::Open => {
-                self.frame().open = Some(self.pattern_of(first)?);
+                let pattern = self.pattern_of(first)?;
+                self.draft_mut().frame().open = Some(pattern);
                 Val::Absent
             }
             Context::Block => {
                 let mut arguments = Vec::new();
                 let named = self.new_arguments(first, &mut arguments)?;
-                self.frame().start_block(arguments);
+                self.draft_mut().frame().start_block(arguments);
                 named
             }
             Context::SuccessorTypes => first.map(&mut |block| {
-                let targets = &self.frames[self.frames.len() - 1].targets;
+                let targets = &self.draft().frames[self.draft().frames.len() - 1].targets;
                 let target = targets
                     .iter()
                     .find(|target| Val::Int(target.0 as i64) == *block)
                     .ok_or("no such block")?;
-                Ok(target.1.iter().map(|&value| Val::Type(self.program.type_of(value).clone())).collect())
+                Ok(target
+                    .1
+                    .iter()
+                    .map(|&value| Val::Type(self.draft().program.type_of(value).clone()))
+                    .collect())
             })?,
-            Context::Fresh => format!("\"{}\"", self.fresh_symbol()).into(),
-            Context::Symbols => self.symbols(op_names(arguments)?.pop()).into(),
+            Context::Fresh => format!("\"{}\"", self.host.fresh_symbol()).into(),
+            Context::Symbols => self.draft().symbols(op_names(arguments)?.pop()).into(),
             Context::Symbol => {
                 let op = op_names(arguments)?[0];
-                let known = self.symbols(Some(op));
-                let nested = self.frames.len() > 4 && self.grammar.declarations[op].has(Trait::Function);
-                match self.choices.pick(&known).filter(|_| nested || self.choices.chance(60)) {
+                let known = self.draft().symbols(Some(op));
+                let nested =
+                    self.draft().frames.len() > 4 && self.grammar().declarations[op].has(Trait::Function);
+                match self.dice().pick(&known).filter(|_| nested || self.dice().chance(60)) {
                     Some(symbol) => symbol.clone(),
-                    None => self.hoisted(|builder| builder.build(op, Vec::new()))?,
+                    None => self.host.hoisted(|host| host.interpreter().build(op, Vec::new()))?,
                 }
             }
             Context::Ref => {
@@ -87,7 +103,7 @@ impl Builder<'_> {
             }
             Context::Emitted => {
                 let selection = Selection::new(self.text(first)?.trim_matches('"'));
-                let names = self.emitted.iter().map(|&op| &self.grammar.declarations[op].name);
+                let names = self.draft().emitted.iter().map(|&op| &self.grammar().declarations[op].name);
                 let chosen = names.filter(|name| selection.selects(name));
                 chosen.map(|name| Val::from(format!("\"{name}\""))).collect()
             }

@@ -1,39 +1,39 @@
 //! Functions that make random choices.
 
-use super::{Attempt, Builder, Val, require};
+use super::{Attempt, Host, Interpreter, Val, require};
 use crate::generate::literal;
 use crate::generate::palette::Oddity;
 use crate::grammar::{AttrKind, Draws};
 use crate::ir::{DYNAMIC, Type};
 
-impl Builder<'_> {
+impl<'a, H: Host<'a>> Interpreter<'_, H> {
     pub(super) fn draw_function(&mut self, function: Draws, arguments: &[Val]) -> Attempt<Val> {
         let (first, second) = (arguments.first().unwrap_or(&Val::Absent), arguments.get(1));
         Ok(match function {
             Draws::Int => {
                 let (low, high) = (first.int()?, arguments[1].int()?);
                 require(low <= high && low != DYNAMIC, "the range is empty or dynamic")?;
-                Val::Int(self.choices.between(low, high))
+                Val::Int(self.dice().between(low, high))
             }
-            Draws::Chance => self.choices.chance(first.int()?.clamp(0, 100) as usize).into(),
-            Draws::Odd => self.odd(Oddity::Rule).into(),
-            Draws::Size => Val::Int(self.palette.size(&mut self.choices)),
-            Draws::Number => Val::Int(self.palette.number(&mut self.choices)),
-            Draws::Choose => self.choices.pick(&first.items()).cloned().ok_or("the list is empty")?,
+            Draws::Chance => self.dice().chance(first.int()?.clamp(0, 100) as usize).into(),
+            Draws::Odd => self.dice().odd(Oddity::Rule).into(),
+            Draws::Size => Val::Int(self.dice().size()),
+            Draws::Number => Val::Int(self.dice().number()),
+            Draws::Choose => self.dice().pick(&first.items()).cloned().ok_or("the list is empty")?,
             Draws::Shuffle => {
                 let mut items = first.items().to_vec();
-                self.choices.shuffle(&mut items);
+                self.dice().shuffle(&mut items);
                 items.into()
             }
             Draws::Subset => {
                 let items = first.items();
                 let mut wanted = match second {
                     Some(count) => usize::try_from(count.int()?).unwrap_or(usize::MAX),
-                    None => self.choices.below(items.len() + 1),
+                    None => self.dice().below(items.len() + 1),
                 };
                 require(wanted <= items.len(), "the list is too short")?;
                 let chosen = items.iter().enumerate().filter(|(at, _)| {
-                    let taken = self.choices.below(items.len() - at) < wanted;
+                    let taken = self.dice().below(items.len() - at) < wanted;
                     wanted -= usize::from(taken);
                     taken
                 });
@@ -65,10 +65,10 @@ impl Builder<'_> {
     }
 
     /// A constant of `ty`: a random one, or the given number, text or list of them.
-    pub fn literal(&mut self, ty: &Type, given: Option<&Val>) -> Attempt<String> {
+    pub(super) fn literal(&mut self, ty: &Type, given: Option<&Val>) -> Attempt<String> {
         const NONE: &str = "the type has no such constant";
         let Some(given) = given else {
-            return Ok(literal::constant(ty, &self.palette, &mut self.choices).ok_or(NONE)?);
+            return self.dice().constant(ty);
         };
         let spell = |val: &Val| match val {
             Val::Int(number) => Ok(literal::spell(ty.element().unwrap_or(ty), *number).ok_or(NONE)?),

@@ -1,12 +1,12 @@
 //! Functions on lists, numbers and text.
 
 use super::operator::arithmetic;
-use super::{Attempt, Builder, Val, length};
+use super::{Attempt, Host, Interpreter, Val, length};
 use crate::grammar::pattern::position;
 use crate::grammar::{Lists, Operator};
 use crate::ir::DYNAMIC;
 
-impl Builder<'_> {
+impl<'a, H: Host<'a>> Interpreter<'_, H> {
     pub(super) fn list_function(&mut self, function: Lists, arguments: &[Val]) -> Attempt<Val> {
         let (first, last) = (&arguments[0], &arguments[arguments.len() - 1]);
         let items = first.items();

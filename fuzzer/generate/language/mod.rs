@@ -1,20 +1,26 @@
-//! Runs the table language. Its effects go through the [`Builder`].
+//! Runs the table language. What a table leaves open is decided by a [`Host`].
 
 mod attribute;
+mod coerce;
 mod context;
 mod draws;
+mod host;
 mod lists;
 mod operator;
 mod sabotage;
 mod slot;
+#[cfg(test)]
+mod tests;
 mod types;
-mod val;
 
-pub use val::{Built, Val};
+pub use host::{Host, Supply};
 
-use super::builder::Builder;
+use super::dice::Dice;
+use super::draft::Draft;
+use super::failure::{Attempt, require};
+use super::val::{BuiltOp, Val};
 use crate::grammar::pattern::Test;
-use crate::grammar::{Control, Expr, Function, Grammar, OpId, Place};
+use crate::grammar::{Control, Expr, Function, Grammar, OpId};
 use crate::ir::{Attr, Name};
 use std::rc::Rc;
 
@@ -22,35 +28,6 @@ use std::rc::Rc;
 const MAX_LIST: usize = 1024;
 /// How deep expressions may nest at run time, through defs and ops; it keeps the generator within its stack.
 const MAX_DEPTH: usize = 300;
-
-/// Why a rule gave up. That is routine: the builder undoes its work and chooses again.
-#[derive(Clone, Copy, Debug)]
-pub struct Failure {
-    pub reason: &'static str,
-    pub place: Option<Place>,
-    /// Whether something was of the wrong sort. A rule that only ever ends so is reported to its author.
-    pub is_type_error: bool,
-}
-
-pub type Attempt<T> = Result<T, Failure>;
-
-impl From<&'static str> for Failure {
-    fn from(reason: &'static str) -> Self {
-        Self { reason, place: None, is_type_error: false }
-    }
-}
-
-impl Failure {
-    /// Names the innermost statement; for a type error, the innermost in a user's table.
-    fn at(self, place: Place, grammar: &Grammar) -> Self {
-        let inner = self.place.filter(|&inner| !(self.is_type_error && grammar.is_shipped(inner)));
-        Self { place: inner.or(Some(place)), ..self }
-    }
-}
-
-pub fn require(condition: bool, reason: &'static str) -> Attempt<()> {
-    if condition { Ok(()) } else { Err(reason.into()) }
-}
 
 /// The variables of one run of a rule or def.
 #[derive(Default)]
@@ -80,20 +57,41 @@ impl Env {
     }
 }
 
-impl Builder<'_> {
+pub struct Interpreter<'h, H> {
+    host: &'h mut H,
+}
+
+impl<'a, H: Host<'a>> Interpreter<'_, H> {
+    fn grammar(&self) -> &'a Grammar {
+        self.host.draft().grammar
+    }
+
+    fn dice(&mut self) -> &mut Dice<'a> {
+        self.host.dice()
+    }
+
+    fn draft(&self) -> &Draft<'a> {
+        self.host.draft()
+    }
+
+    fn draft_mut(&mut self) -> &mut Draft<'a> {
+        self.host.draft_mut()
+    }
+
     pub fn eval(&mut self, expr: &Expr, env: &mut Env) -> Attempt<Val> {
-        self.fuel = self.fuel.checked_sub(1).ok_or("the tables take too many steps")?;
-        require(self.depth < MAX_DEPTH, "the tables recurse too deeply")?;
-        self.depth += 1;
+        let effort = self.host.effort();
+        effort.take_step()?;
+        require(effort.depth < MAX_DEPTH, "the tables recurse too deeply")?;
+        effort.depth += 1;
         let val = self.step(expr, env);
-        self.depth -= 1;
+        self.host.effort().depth -= 1;
         val
     }
 
     /// Evaluates an idiom or offer. Having no op of their own, they tag the outermost module.
     pub fn eval_for_module(&mut self, expr: &Expr, env: &mut Env) -> Attempt<Val> {
         let val = self.eval(expr, env)?;
-        env.tags.drain(..).for_each(|(name, attr)| self.program.root.set_attribute(name, attr));
+        env.tags.drain(..).for_each(|(name, attr)| self.draft_mut().program.root.set_attribute(name, attr));
         Ok(val)
     }
 
@@ -129,29 +127,29 @@ impl Builder<'_> {
             Expr::Ops(bounds, pool) => {
                 let bounds = Val::from(self.eval_all(bounds, env)?).ints()?;
                 let count =
-                    bounds.first().zip(bounds.last()).map(|(&low, &high)| self.choices.between(low, high));
-                self.fill(count.map(length).transpose()?, *pool);
+                    bounds.first().zip(bounds.last()).map(|(&low, &high)| self.dice().between(low, high));
+                self.host.add_ops(count.map(length).transpose()?, *pool);
                 Val::Absent
             }
             Expr::Offered(hook, wanted) => {
                 let wanted = self.eval_all(wanted, env)?.pop().unwrap_or(Val::Absent);
-                self.offered(*hook, wanted)?
+                self.host.offered(*hook, wanted)?
             }
             Expr::Binary(operator, sides) => self.binary(*operator, sides, env)?,
-            Expr::Field(of, field) => self.eval(of, env)?.field(field, self.grammar)?,
+            Expr::Field(of, field) => self.eval(of, env)?.field(field, self.grammar())?,
             Expr::If(parts) => {
                 let holds = self.eval(&parts[0], env)?.is_true();
                 self.eval(&parts[if holds { 1 } else { 2 }], env)?
             }
             Expr::Pick(alternatives) => {
-                let chosen = self.choices.weighted(alternatives.iter().map(|alternative| alternative.0));
+                let chosen = self.dice().weighted(alternatives.iter().map(|alternative| alternative.0));
                 self.eval(&alternatives[chosen.ok_or("nothing to pick from")?].1, env)?
             }
             Expr::Each(local, parts) => self.each(*local, parts, env)?,
             Expr::Block(statements) => {
                 let mut last = Val::Absent;
                 for (place, statement) in statements {
-                    last = self.eval(statement, env).map_err(|failure| failure.at(*place, self.grammar))?;
+                    last = self.eval(statement, env).map_err(|failure| failure.at(*place, self.grammar()))?;
                 }
                 last
             }
@@ -183,7 +181,7 @@ impl Builder<'_> {
 
     fn call_def(&mut self, def: usize, arguments: &[Expr], env: &mut Env) -> Attempt<Val> {
         let mut inner = Env { owner: env.owner, ..Env::with_locals(self.eval_all(arguments, env)?) };
-        let val = self.eval(&self.grammar.defs[def], &mut inner)?;
+        let val = self.eval(&self.grammar().defs[def], &mut inner)?;
         env.tags.append(&mut inner.tags);
         Ok(val)
     }
@@ -208,7 +206,9 @@ impl Builder<'_> {
             bound.push((*local, self.new_arguments(&types, &mut arguments)?));
         }
         bound.into_iter().for_each(|(local, val)| env.set_local(local, val));
-        let region = self.region(env.owner, arguments, &[], |builder| builder.eval(body, env).map(drop))?;
+        let region = self
+            .host
+            .region(env.owner, arguments, &[], |host| host.interpreter().eval(body, env).map(drop))?;
         Ok(Val::Region(Rc::new(region)))
     }
 
@@ -233,25 +233,26 @@ impl Builder<'_> {
         match function {
             Control::Some | Control::Repeat => {
                 let bounds = Val::from(self.eval_all(leading, env)?).ints()?;
-                let count = length(self.choices.between(bounds[0], bounds[bounds.len() - 1]))?;
+                let count = length(self.dice().between(bounds[0], bounds[bounds.len() - 1]))?;
                 Ok((0..count).map(|_| self.eval(last, env)).collect::<Attempt<Vec<_>>>()?.into())
             }
-            Control::Maybe if self.choices.chance(50) => self.eval(last, env),
+            Control::Maybe if self.dice().chance(50) => self.eval(last, env),
             Control::Maybe | Control::Unknown => Ok(Val::Absent),
             Control::Either => {
                 for alternative in leading {
                     let slots = env.slots.clone();
-                    match self.undoing_failure(|builder| builder.eval(alternative, env)) {
+                    match self.host.undoing_failure(|host| host.interpreter().eval(alternative, env)) {
                         Ok(val) => return Ok(val),
                         Err(_) => env.slots = slots,
                     }
                 }
                 self.eval(last, env)
             }
-            Control::Hoist => self.hoisted(|builder| builder.eval(last, env)),
-            Control::Outermost => self.at_frame(0, |builder| builder.eval(last, env)),
+            Control::Hoist => self.host.hoisted(|host| host.interpreter().eval(last, env)),
+            Control::Outermost => self.host.at_frame(0, |host| host.interpreter().eval(last, env)),
             Control::Require => {
-                require(self.eval(last, env)?.is_true(), "a requirement fails").map(|()| Val::Absent)
+                require(self.eval(last, env)?.is_true(), "a requirement fails")?;
+                Ok(Val::Absent)
             }
             Control::Tag => {
                 let (name, val) = (self.eval(&leading[0], env)?, self.eval(last, env)?);

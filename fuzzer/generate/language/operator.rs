@@ -1,10 +1,10 @@
 //! Binary operators. Arithmetic works item by item on lists, and keeps a dynamic size dynamic.
 
-use super::{Attempt, Builder, Env, Val, length, require};
+use super::{Attempt, Env, Host, Interpreter, Val, length, require};
 use crate::grammar::{Expr, Operator};
 use crate::ir::DYNAMIC;
 
-impl Builder<'_> {
+impl<'a, H: Host<'a>> Interpreter<'_, H> {
     pub(super) fn binary(
         &mut self,
         operator: Operator,

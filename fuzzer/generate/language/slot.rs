@@ -1,7 +1,7 @@
 //! Makes one op: runs its rule, fills the slots that the rule leaves open from the declaration, and assembles it.
 
 use super::attribute::dense_array;
-use super::{Attempt, Builder, Built, Env, Val, require};
+use super::{Attempt, BuiltOp, Env, Host, Interpreter, Supply, Val, require};
 use crate::grammar::pattern::{Pattern, Test, class};
 use crate::grammar::*;
 use crate::ir::{Attr, Name, Op, Type, TypeKind};
@@ -10,17 +10,14 @@ use std::rc::Rc;
 /// Slots that a caller has set.
 type Given = Vec<(usize, Val)>;
 
-impl<'a> Builder<'a> {
+impl<'a, H: Host<'a>> Interpreter<'_, H> {
     pub(super) fn declared(&self, env: &Env) -> Attempt<&'a Declaration> {
-        Ok(&self.grammar.declarations[env.op.ok_or("only the rule of an op has slots")?])
+        Ok(&self.grammar().declarations[env.op.ok_or("only the rule of an op has slots")?])
     }
 
     pub(super) fn call_op(&mut self, build: &Build, env: &mut Env) -> Attempt<Val> {
-        let declared = &self.grammar.declarations[build.op];
-        require(
-            declared.rules.iter().any(|&rule| self.catalog.uses[rule].is_usable),
-            "the target lacks the op",
-        )?;
+        let declared = &self.grammar().declarations[build.op];
+        require(self.host.allows_op(build.op), "the target lacks the op")?;
         let outer = env.owner.replace(build.op);
         let given = build
             .slots
@@ -34,7 +31,7 @@ impl<'a> Builder<'a> {
             tags.extend(self.spell(None, &val)?.map(|attr| (name.clone(), attr)));
         }
         let built = if build.raw { self.emit(build.op, None, given) } else { self.build(build.op, given) }?;
-        if let Some(op) = self.frame().ops().last_mut() {
+        if let Some(op) = self.draft_mut().frame().ops().last_mut() {
             op.attributes.retain(|(name, _)| tags.iter().all(|tag| tag.0 != *name));
             op.attributes.append(&mut tags);
         }
@@ -43,9 +40,9 @@ impl<'a> Builder<'a> {
 
     /// Makes the op here, by any of its rules.
     pub fn build(&mut self, op: OpId, given: Given) -> Attempt<Val> {
-        self.retrying(3, |builder| {
-            let rule = builder.rule_of(op).map(|rule| &builder.grammar.rules()[rule]);
-            builder.emit(op, rule, given.clone())
+        self.host.retrying(3, |host| {
+            let rule = host.rule_of(op).map(|rule| &host.draft().grammar.rules()[rule]);
+            host.interpreter().emit(op, rule, given.clone())
         })
     }
 
@@ -56,14 +53,13 @@ impl<'a> Builder<'a> {
 
     /// Makes the op by its rule, but for one slot.
     pub fn emit_broken(&mut self, op: OpId, rule: &Rule) -> Attempt<Val> {
-        self.breaks_at = None;
         let mut env = self.filled(op, Some(rule), Vec::new())?;
-        self.retrying(4, |builder| builder.sabotage(&mut env))?;
+        self.host.retrying(4, |host| host.interpreter().sabotage(&mut env))?;
         self.assemble(op, env)
     }
 
     fn filled(&mut self, op: OpId, rule: Option<&Rule>, given: Given) -> Attempt<Env> {
-        let declared = &self.grammar.declarations[op];
+        let declared = &self.grammar().declarations[op];
         let bare = rule.is_none_or(|rule| rule.settings.bare);
         let mut env = Env {
             op: Some(op),
@@ -72,10 +68,9 @@ impl<'a> Builder<'a> {
             bare,
             ..Env::default()
         };
-        let dialect = declared.rules.first().map(|&rule| self.catalog.uses[rule].dialect);
-        let outer = std::mem::replace(&mut self.consumer, dialect);
+        let outer = self.draft_mut().consumer.replace(op);
         let filled = self.fill_slots(rule, given, &mut env);
-        self.consumer = outer;
+        self.draft_mut().consumer = outer;
         filled.map(|()| env)
     }
 
@@ -123,7 +118,7 @@ impl<'a> Builder<'a> {
         // However many optional slots an op has, about one is used.
         let optional = declared.slots.iter().filter(|slot| slot.arity != Arity::One).count();
         let is_clause = slot.arity != Arity::One && (slot.arity != Arity::Many || optional > 2 || env.bare);
-        if is_clause && (env.bare || self.choices.below(optional.max(3)) > 0) {
+        if is_clause && (env.bare || self.dice().below(optional.max(3)) > 0) {
             return Ok(Val::Absent);
         }
         if let Some(Ok(val)) = slot.relation.as_ref().map(|relation| self.eval(relation, env)) {
@@ -135,17 +130,17 @@ impl<'a> Builder<'a> {
         let count = match twin.and_then(|(at, _)| env.slots[at].as_ref()) {
             _ if slot.arity != Arity::Many => 1,
             Some(twin) if declared.has(Trait::SameVariadicSize) => twin.items().len(),
-            _ => self.choices.of([1, 1, 1, 2, 2, 0]),
+            _ => self.dice().of([1, 1, 1, 2, 2, 0]),
         };
         let one = |_| match (slot.role, &*slot.name) {
-            (Role::Attribute, "sym_name") => Ok(format!("\"{}\"", self.fresh_symbol()).into()),
+            (Role::Attribute, "sym_name") => Ok(format!("\"{}\"", self.host.fresh_symbol()).into()),
             (Role::Attribute, "sym_visibility") => Ok(Val::Text("\"private\"".into())),
             (Role::Attribute, "arg_attrs" | "res_attrs") => Ok(Val::Absent),
             (Role::Attribute, _) if slot.arity == Arity::Optional => {
                 Ok(self.draw_described(&slot.constraint).unwrap_or(Val::Absent))
             }
             (Role::Attribute, _) => self.draw_described(&slot.constraint),
-            (Role::Successor, _) => Ok(Val::Int(self.successor()? as i64)),
+            (Role::Successor, _) => Ok(Val::Int(self.host.successor()? as i64)),
             (Role::Region, _) => self.default_region(env),
             _ => Ok(Val::Pattern(Pattern::any())),
         };
@@ -164,11 +159,11 @@ impl<'a> Builder<'a> {
         if let Some(Val::Type(ty)) = declared.slot("function_type").and_then(|slot| env.slots[slot].clone())
             && let TypeKind::Function { inputs, results } = ty.kind()
         {
-            arguments.extend(inputs.iter().map(|ty| self.new_value(ty.clone(), None)));
+            arguments.extend(inputs.iter().map(|ty| self.draft_mut().new_value(ty.clone())));
             yields.clone_from(results);
         }
-        let region = self.region(env.op, arguments, &yields, |builder| {
-            builder.fill(None, None);
+        let region = self.host.region(env.op, arguments, &yields, |host| {
+            host.add_ops(None, None);
             Ok(())
         })?;
         Ok(Val::Region(Rc::new(region)))
@@ -217,9 +212,9 @@ impl<'a> Builder<'a> {
         if let Val::Pattern(pattern) = item {
             let pattern = self.with_sameness(index, allowed.clone().and(pattern.clone()), env)?;
             return Ok(if is_operand {
-                Val::Value(self.value_for(&pattern)?)
+                Val::Value(self.host.value(&pattern, Supply::Any)?)
             } else {
-                Val::Type(self.sample(&pattern)?)
+                Val::Type(self.host.sampler().sample(&pattern)?)
             });
         }
         let ty = self.type_of(item)?;
@@ -227,7 +222,7 @@ impl<'a> Builder<'a> {
         Ok(match item.value() {
             _ if !is_operand => Val::Type(ty),
             Some(value) => Val::Value(value),
-            None => Val::Value(self.value_for(&Test::Exact(ty).into())?),
+            None => Val::Value(self.host.value(&Test::Exact(ty).into(), Supply::Any)?),
         })
     }
 
@@ -260,7 +255,7 @@ impl<'a> Builder<'a> {
     }
 
     fn assemble(&mut self, id: OpId, env: Env) -> Attempt<Val> {
-        let declared = &self.grammar.declarations[id];
+        let declared = &self.grammar().declarations[id];
         let mut op = Op { name: declared.name.clone(), attributes: env.tags, ..Op::default() };
         let mut slots: Vec<Val> = env.slots.into_iter().map(|val| val.unwrap_or(Val::Absent)).collect();
         let (mut operand_counts, mut result_counts, mut segments) = (Vec::new(), Vec::new(), Vec::new());
@@ -306,8 +301,8 @@ impl<'a> Builder<'a> {
             op.properties.push((name, Attr::from(dense_array(&Type::int(32), &sizes))));
         }
         let symbol = op.attr("sym_name").map(|name| name.as_str().trim_matches('"').into());
-        let built = Rc::new(Built { op: id, slots, results: op.results.clone(), symbol });
-        self.push(op, Some(built.clone()));
+        let built = Rc::new(BuiltOp { op: id, slots, results: op.results.clone(), symbol });
+        self.draft_mut().push(op, Some(built.clone()));
         Ok(Val::Op(built))
     }
 

@@ -1,7 +1,7 @@
 //! Functions that take types apart and put them together. In a shape, a scalable size is negative.
 
-use super::{Attempt, Builder, Val, require};
-use crate::generate::builder::{holds, shaped};
+use super::{Attempt, Host, Interpreter, Val, require};
+use crate::generate::sampler::{holds, shaped};
 use crate::grammar::Types;
 use crate::grammar::pattern::{Test, class, class_of, count_of, element_of, width_of};
 use crate::ir::{Attr, DYNAMIC, Type, TypeKind};
@@ -49,7 +49,7 @@ fn attribute_of(ty: &Type, function: Types) -> Val {
     attr.as_ref().map_or(Val::Absent, |attr| Val::Text(attr.0.clone()))
 }
 
-impl Builder<'_> {
+impl<'a, H: Host<'a>> Interpreter<'_, H> {
     pub(super) fn type_function(&mut self, function: Types, arguments: &[Val]) -> Attempt<Val> {
         let (first, last) = (&arguments[0], &arguments[arguments.len() - 1]);
         Ok(match function {
@@ -141,7 +141,7 @@ impl Builder<'_> {
                 true => region.blocks.first().map(|block| &block.arguments),
                 false => region.blocks.last().and_then(|block| block.ops.last()).map(|op| &op.operands),
             };
-            values.into_iter().flatten().map(|&value| self.program.type_of(value).clone()).collect()
+            values.into_iter().flatten().map(|&value| self.draft().program.type_of(value).clone()).collect()
         } else {
             match self.type_of(of)?.kind() {
                 TypeKind::Function { inputs: types, .. } if inputs => types.clone(),

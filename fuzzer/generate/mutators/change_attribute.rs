@@ -1,8 +1,10 @@
 //! Changes a number in an attribute, draws one anew, removes one, or adds a discardable one.
 
 use super::Mutation;
-use crate::generate::language::{Attempt, Val};
+use crate::generate::failure::Attempt;
+use crate::generate::language::Host;
 use crate::generate::palette::Oddity;
+use crate::generate::val::Val;
 use crate::grammar::{Arity, Hook, Role};
 use crate::ir::Name;
 
@@ -15,7 +17,7 @@ fn is_structural(name: &str) -> bool {
 }
 
 pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
-    match mutation.builder.choices.below(10) {
+    match mutation.builder.dice.below(10) {
         0..=4 => change_value(mutation),
         5..=8 => redraw_declared(mutation),
         _ => add_tag(mutation),
@@ -26,12 +28,12 @@ fn change_value(mutation: &mut Mutation) -> Attempt<()> {
     let path = mutation.choose_op(|op, _| op.attrs().any(|(name, _)| !is_structural(name)))?;
     let (builder, op) = (&mut mutation.builder, mutation.case.program.op_mut(&path));
     let mut attrs: Vec<_> = op.attrs_mut().filter(|(name, _)| !is_structural(name)).collect();
-    let at = builder.choices.below(attrs.len());
+    let at = builder.dice.below(attrs.len());
     let (name, attr) = &mut attrs[at];
-    builder.encourage(&[Oddity::Number]);
+    builder.dice.encourage(&[Oddity::Number]);
     *attr = match attr.constant_type().filter(|_| name.contains("value")) {
-        Some(ty) => builder.literal(&ty, None)?,
-        None => builder.vary_numbers(attr.as_str())?,
+        Some(ty) => builder.dice.constant(&ty)?,
+        None => builder.dice.vary_numbers(attr.as_str())?,
     }
     .into();
     Ok(())
@@ -47,11 +49,11 @@ fn redraw_declared(mutation: &mut Mutation) -> Attempt<()> {
     let path = mutation.choose_op(|op, _| slots_of(&op.name).next().is_some())?;
     let (builder, op) = (&mut mutation.builder, mutation.case.program.op_mut(&path));
     let slot =
-        *builder.choices.pick(&slots_of(&op.name).collect::<Vec<_>>()).ok_or("the op has no attribute")?;
-    if slot.arity == Arity::Optional && op.attr(&slot.name).is_some() && builder.choices.chance(40) {
+        *builder.dice.pick(&slots_of(&op.name).collect::<Vec<_>>()).ok_or("the op has no attribute")?;
+    if slot.arity == Arity::Optional && op.attr(&slot.name).is_some() && builder.dice.chance(40) {
         op.remove_attr(&slot.name);
     } else {
-        let attr = builder.outside(|builder| builder.draw_spelled(&slot.constraint))?;
+        let attr = builder.outside(|builder| builder.interpreter().draw_spelled(&slot.constraint))?;
         op.set_property(slot.name.clone(), attr);
     }
     Ok(())
@@ -59,7 +61,7 @@ fn redraw_declared(mutation: &mut Mutation) -> Attempt<()> {
 
 fn add_tag(mutation: &mut Mutation) -> Attempt<()> {
     let path = mutation.choose_op(|_, _| true)?;
-    let path = path.parent().filter(|_| mutation.builder.choices.chance(30)).unwrap_or(path);
+    let path = path.parent().filter(|_| mutation.builder.dice.chance(30)).unwrap_or(path);
     let (name, attr) = mutation.builder.outside(|builder| {
         let offered = builder.offered(Hook::Tag, Val::Absent)?;
         Attempt::Ok(builder.tag_from(&offered).ok_or("the offer is no tag")?)

@@ -1,10 +1,10 @@
 //! Adds blocks, or sends a branch elsewhere, which makes loops and unreachable blocks.
 
 use super::Mutation;
-use crate::generate::language::Attempt;
+use crate::generate::failure::Attempt;
 
 pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
-    if mutation.builder.choices.chance(60) && redirect(mutation).is_ok() {
+    if mutation.builder.dice.chance(60) && redirect(mutation).is_ok() {
         return Ok(());
     }
     let mut path = mutation.choose_op(|_, path| path.0.len() > 1)?;
@@ -14,14 +14,14 @@ pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
         grammar.dialect_index(holder.dialect()).filter(|&dialect| catalog.branches[dialect].total() > 0);
     let branches = &catalog.branches[own.or(grammar.dialect_index("cf")).ok_or("no dialect has branches")?];
     mutation.before(&mut path, |builder| {
-        let rule = branches.draw(&mut builder.choices).ok_or("the target has no branches")?;
+        let rule = branches.draw(&mut builder.dice).ok_or("the target has no branches")?;
         builder.place(rule)
     })
 }
 
 fn redirect(mutation: &mut Mutation) -> Attempt<()> {
     let path = mutation.choose_op(|op, _| !op.successors.is_empty())?;
-    let (choices, program) = (&mut mutation.builder.choices, &mut mutation.case.program);
+    let (choices, program) = (&mut mutation.builder.dice, &mut mutation.case.program);
     let blocks = &program.op(&path.parent().unwrap_or_default()).regions[path.position().region].blocks;
     let edge = choices.below(program.op(&path).successors.len());
     let old = program.op(&path).successors[edge];

@@ -1,7 +1,7 @@
 //! Moves an op out of its region, to just before the op that holds it; out of a function, too.
 
 use super::Mutation;
-use crate::generate::language::Attempt;
+use crate::generate::failure::Attempt;
 
 pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
     let path = mutation.choose_loose_op(2)?;

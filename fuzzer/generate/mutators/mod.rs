@@ -20,11 +20,11 @@ mod splice_ops;
 mod wrap_op;
 
 use super::builder::Builder;
+use super::candidate::{Candidate, Origin, Way};
 use super::experience::Subject;
-use super::language::Attempt;
-use super::pipeline::Passes;
-use super::{Candidate, Origin, Way};
-use crate::ir::Case;
+use super::failure::Attempt;
+use super::pipeline::{PassCatalog, PipelineChooser};
+use crate::ir::{Case, Program};
 
 type Mutator = fn(&mut Mutation) -> Attempt<()>;
 
@@ -52,7 +52,7 @@ const MUTATORS: [(&str, Mutator, u32); 17] = [
 /// A case that is being changed. A mutator that fails must leave it sound.
 pub struct Mutation<'a> {
     builder: Builder<'a>,
-    passes: &'a Passes,
+    passes: &'a PassCatalog,
     case: Case,
     donor: &'a Case,
     may_break: bool,
@@ -61,13 +61,21 @@ pub struct Mutation<'a> {
 impl<'a> Mutation<'a> {
     pub fn new(
         mut builder: Builder<'a>,
-        passes: &'a Passes,
+        passes: &'a PassCatalog,
         case: Case,
         donor: &'a Case,
         may_break: bool,
     ) -> Self {
-        builder.palette.adopt(&case.program.types, &mut builder.choices);
+        builder.dice.palette.adopt(&case.program.types, &mut builder.dice.choices);
         Self { builder, passes, case, donor, may_break }
+    }
+
+    /// Runs `choose` on the program as it is now.
+    fn choose_passes<T>(&mut self, choose: impl FnOnce(&mut PipelineChooser, &Program) -> T) -> T {
+        let Builder { grammar, experience, agenda, dice, .. } = &mut self.builder;
+        let mut chooser =
+            PipelineChooser { passes: self.passes, grammar, experience, drawn: &agenda.drawn, choices: dice };
+        choose(&mut chooser, &self.case.program)
     }
 
     /// Tries a mutator that often finds no change to make, and changes nothing then.
@@ -84,9 +92,9 @@ impl<'a> Mutation<'a> {
         let experience = self.builder.experience;
         let weights = MUTATORS
             .map(|(name, _, weight)| (experience.merit(Subject::Mutator, name) * 20.0) as u32 * weight);
-        let (wanted, mut applied) = (self.builder.choices.of([1, 1, 1, 2, 2, 3]), Vec::new());
+        let (wanted, mut applied) = (self.builder.dice.of([1, 1, 1, 2, 2, 3]), Vec::new());
         for _ in 0..wanted + 4 {
-            let (name, mutate, _) = MUTATORS[self.builder.choices.weighted(weights.into_iter())?];
+            let (name, mutate, _) = MUTATORS[self.builder.dice.weighted(weights.into_iter())?];
             self.builder.allow(3);
             if mutate(&mut self).is_ok() {
                 applied.push(name);

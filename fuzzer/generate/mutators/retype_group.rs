@@ -1,7 +1,8 @@
 //! Gives another type to a value, and to those that ops connect with it.
 
 use super::Mutation;
-use crate::generate::language::{Attempt, require};
+use crate::generate::failure::{Attempt, require};
+use crate::generate::sampler::TypeSource;
 use crate::ir::{Program, Traits, Type, Value};
 
 pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
@@ -14,9 +15,9 @@ fn retype(mutation: &mut Mutation) -> Attempt<()> {
     let (builder, program) = (&mut mutation.builder, &mut mutation.case.program);
     let op = program.op(&path);
     let start =
-        op.results.first().copied().filter(|_| builder.choices.chance(30)).unwrap_or(op.operands[operand]);
+        op.results.first().copied().filter(|_| builder.dice.chance(30)).unwrap_or(op.operands[operand]);
     let old = program.type_of(start).clone();
-    let new = builder.outside(|builder| builder.vary_type(&old))?;
+    let new = builder.outside(|builder| builder.sampler().vary_type(&old))?;
     require(new != old, "the type is the same")?;
     let group = group_of(program, traits, start, &old, &new);
     let new_type = |value| group.iter().find(|member| member.0 == value).map(|member| member.1.clone());

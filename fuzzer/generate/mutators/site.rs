@@ -2,7 +2,7 @@
 
 use super::Mutation;
 use crate::generate::builder::Builder;
-use crate::generate::language::Attempt;
+use crate::generate::failure::Attempt;
 use crate::generate::swarm::Swarm;
 use crate::grammar::{Arity, Role, Slot};
 use crate::ir::{Op, OpPath, Traits, Type, Value};
@@ -19,7 +19,7 @@ impl<'a> Mutation<'a> {
     }
 
     fn choose_among(&mut self, paths: &[OpPath]) -> Attempt<OpPath> {
-        self.builder.choices.pick(paths).cloned().ok_or("no op fits".into())
+        self.builder.dice.pick(paths).cloned().ok_or("no op fits".into())
     }
 
     /// A random op that can go or move without breaking the structure around it.
@@ -39,7 +39,7 @@ impl<'a> Mutation<'a> {
         let paths = program
             .paths_where(|path, op| !op.operands.is_empty() && !program.is_return(path, self.traits()));
         let path = self.choose_among(&paths)?;
-        let operand = self.builder.choices.below(self.case.program.op(&path).operands.len());
+        let operand = self.builder.dice.below(self.case.program.op(&path).operands.len());
         Ok((path, operand))
     }
 
@@ -53,17 +53,17 @@ impl<'a> Mutation<'a> {
         let (neighbours, weights) = (&case.program.block(path).ops, &builder.catalog.dialect_weights);
         let near = [
             &neighbours[path.position().op.saturating_sub(1)],
-            &neighbours[builder.choices.below(neighbours.len())],
+            &neighbours[builder.dice.below(neighbours.len())],
         ];
         let mut dialects: Vec<usize> =
             near.iter().filter_map(|op| builder.grammar.dialect_index(op.dialect())).collect();
         dialects.retain(|&dialect| {
             weights[dialect] > 0 && !matches!(&*builder.grammar.dialects[dialect].name, "func" | "builtin")
         });
-        if dialects.is_empty() || builder.choices.chance(20) {
-            dialects.extend(builder.choices.weighted(weights.iter().copied()));
+        if dialects.is_empty() || builder.dice.chance(20) {
+            dialects.extend(builder.dice.weighted(weights.iter().copied()));
         }
-        builder.swarm = Swarm::of(builder.catalog, &dialects, &mut builder.choices);
+        builder.swarm = Swarm::of(builder.catalog, &dialects, &mut builder.dice);
         builder.insert(&mut case.program, path, action)
     }
 
@@ -79,7 +79,7 @@ impl<'a> Mutation<'a> {
             });
             let ty = self.case.program.type_of(result);
             let uses: Vec<_> = uses.filter(|(.., value)| self.case.program.type_of(*value) == ty).collect();
-            match self.builder.choices.pick(&uses) {
+            match self.builder.dice.pick(&uses) {
                 Some(&(index, slot, _)) => {
                     self.case.program.block_mut(path).ops[index].operands[slot] = result
                 }
@@ -111,7 +111,7 @@ impl<'a> Mutation<'a> {
         self.before(path, |builder| {
             let mut pairs = Vec::new();
             for &value in values {
-                pairs.push((value, builder.value_for(&builder.pattern_of_value(value))?));
+                pairs.push((value, builder.value_for(&builder.draft.pattern_of_value(value))?));
             }
             Ok(pairs)
         })

@@ -1,7 +1,9 @@
 //! Moves an op into the region of a new loop, conditional or other wrapper.
 
 use super::Mutation;
-use crate::generate::language::{Attempt, Val, require};
+use crate::generate::failure::{Attempt, require};
+use crate::generate::language::Host;
+use crate::generate::val::Val;
 use crate::grammar::Hook;
 
 pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
@@ -10,9 +12,9 @@ pub fn mutate(mutation: &mut Mutation) -> Attempt<()> {
     mutation.before(&mut path, |builder| {
         builder.swarm.helpers.extend(grammar.dialect_index("scf"));
         let types =
-            results.iter().map(|&result| Val::Type(builder.program.type_of(result).clone())).collect();
+            results.iter().map(|&result| Val::Type(builder.draft.program.type_of(result).clone())).collect();
         builder.offered(Hook::Wrapper, types)?;
-        let wrapper = builder.frame().ops().last().ok_or("no op came out")?;
+        let wrapper = builder.draft.frame().ops().last().ok_or("no op came out")?;
         require(wrapper.blocks().next().is_some() && !grammar.traits.is_isolated(wrapper), "it is no wrapper")
     })?;
     // If the op cannot move, the wrapper stays as a new op beside it.

@@ -1,14 +1,14 @@
 //! Draws passes for a program, and nests each under an op that it runs on.
 
-use super::{Passes, Recipe};
-use crate::generate::builder::Builder;
-use crate::generate::experience::Subject;
-use crate::grammar::Trait;
+use super::{PassCatalog, Recipe};
+use crate::generate::choices::Choices;
+use crate::generate::experience::{Experience, Subject};
+use crate::grammar::{Grammar, Trait};
 use crate::ir::{Anchor, Op, Pipeline, Program, Step};
 
 /// Where a pass comes from.
 #[derive(Clone, Copy)]
-enum Source {
+enum PassSource {
     /// The table names it for a rule that was drawn.
     Rule,
     /// It belongs to the dialect of some op.
@@ -20,59 +20,73 @@ enum Source {
     Any,
 }
 
-const SOURCES: [(Source, u32); 5] =
-    [(Source::Rule, 25), (Source::Dialect, 35), (Source::Seen, 25), (Source::General, 12), (Source::Any, 8)];
+const SOURCES: [(PassSource, u32); 5] = [
+    (PassSource::Rule, 25),
+    (PassSource::Dialect, 35),
+    (PassSource::Seen, 25),
+    (PassSource::General, 12),
+    (PassSource::Any, 8),
+];
 
-impl Passes {
-    pub fn choose(&self, program: &Program, builder: &mut Builder) -> Pipeline {
-        self.fixed.clone().unwrap_or_else(|| {
+pub struct PipelineChooser<'c, 'a> {
+    pub passes: &'c PassCatalog,
+    pub grammar: &'c Grammar,
+    pub experience: &'c Experience,
+    /// The rules that were drawn for the program, as far as that is known.
+    pub drawn: &'c [usize],
+    pub choices: &'c mut Choices<'a>,
+}
+
+impl PipelineChooser<'_, '_> {
+    pub fn choose(&mut self, program: &Program) -> Pipeline {
+        self.passes.fixed.clone().unwrap_or_else(|| {
             // Means of 2.4 and 4.7 draws found as many crashes in equal time.
-            let draws = builder.choices.of([1, 1, 2, 2, 3, 3, 4, 5, 6, 8]);
-            let mut steps = Vec::from_iter(self.first_step(program, builder));
+            let draws = self.choices.of([1, 1, 2, 2, 3, 3, 4, 5, 6, 8]);
+            let mut steps = Vec::from_iter(self.first_step(program));
             let draws = draws - usize::from(!steps.is_empty());
-            steps.extend((0..draws).flat_map(|_| self.steps(program, builder)));
+            steps.extend((0..draws).flat_map(|_| self.steps(program)));
             Pipeline { steps }
         })
     }
 
     /// The pass that one of the program's dialects cannot do without.
-    fn first_step(&self, program: &Program, builder: &mut Builder) -> Option<Step> {
+    fn first_step(&mut self, program: &Program) -> Option<Step> {
         let mut first = None;
         program.root.walk(&mut |op| {
-            first = first.or(self.firsts.iter().find(|(dialect, _)| **dialect == *op.dialect()))
+            first = first.or(self.passes.firsts.iter().find(|(dialect, _)| **dialect == *op.dialect()))
         });
-        let (_, pass) = first.filter(|_| builder.choices.chance(92))?;
+        let (_, pass) = first.filter(|_| self.choices.chance(92))?;
         Some(Step {
-            anchors: anchors(&self.allowed[*pass].anchor, &program.root, builder),
-            ..Step::new(&self.allowed[*pass].name)
+            anchors: anchors(&self.passes.allowed[*pass].anchor, &program.root, self.grammar, self.choices),
+            ..Step::new(&self.passes.allowed[*pass].name)
         })
     }
 
     /// One pass, or the passes of one recipe.
-    pub fn steps(&self, program: &Program, builder: &mut Builder) -> Vec<Step> {
+    pub fn steps(&mut self, program: &Program) -> Vec<Step> {
         let mut ops = Vec::new();
         program.root.walk(&mut |op| ops.push(op));
-        let mut recipe = vec![(builder.choices.below(self.allowed.len()), Vec::new())];
+        let mut recipe = vec![(self.choices.below(self.passes.allowed.len()), Vec::new())];
         for _ in 0..8 {
-            let Some(drawn) = self.draw(&ops, builder) else { continue };
+            let Some(drawn) = self.draw(&ops) else { continue };
             recipe = drawn;
-            let last = &self.allowed[recipe[recipe.len() - 1].0];
-            if builder.choices.happens(builder.experience.keeps(Subject::Pass, &last.name)) {
+            let last = &self.passes.allowed[recipe[recipe.len() - 1].0];
+            if self.choices.happens(self.experience.keeps(Subject::Pass, &last.name)) {
                 break;
             }
         }
         let step = |(index, options): (usize, _)| {
-            let pass = &self.allowed[index];
-            let anchors = anchors(&pass.anchor, &program.root, builder);
+            let pass = &self.passes.allowed[index];
+            let anchors = anchors(&pass.anchor, &program.root, self.grammar, self.choices);
             let mut step = Step { anchors, pass: pass.name.clone(), options };
-            self.add_options(&mut step, &mut builder.choices);
+            self.passes.add_options(&mut step, self.choices);
             step
         };
         recipe.into_iter().map(step).collect()
     }
 
-    fn draw(&self, ops: &[&Op], builder: &mut Builder) -> Option<Recipe> {
-        let Builder { grammar, experience, choices, drawn, .. } = builder;
+    fn draw(&mut self, ops: &[&Op]) -> Option<Recipe> {
+        let Self { passes, grammar, experience, drawn, choices } = self;
         let alone = |index| vec![(index, Vec::new())];
         // The ops that were drawn are what a new program is about; the others only serve them.
         let rule = choices.pick(drawn).copied().filter(|_| choices.chance(85));
@@ -81,21 +95,23 @@ impl Passes {
             None => &choices.pick(&ops[1.min(ops.len() - 1)..])?.name,
         };
         let recipes = match choices.pick_weighted(&SOURCES)? {
-            Source::Rule => {
-                &self.by_rule[rule.or_else(|| choices.pick(&grammar.declaration(op)?.rules).copied())?]
+            PassSource::Rule => {
+                &passes.by_rule[rule.or_else(|| choices.pick(&grammar.declaration(op)?.rules).copied())?]
             }
-            Source::Dialect => self.by_dialect.get(op.split(['.', ':']).next()?)?,
-            Source::General => self.by_dialect.get("builtin")?,
-            Source::Seen => return self.index_of(choices.pick(experience.passes_acting_on(op))?).map(alone),
-            Source::Any => return Some(alone(choices.below(self.allowed.len()))),
+            PassSource::Dialect => passes.by_dialect.get(op.split(['.', ':']).next()?)?,
+            PassSource::General => passes.by_dialect.get("builtin")?,
+            PassSource::Seen => {
+                return passes.index_of(choices.pick(experience.passes_acting_on(op))?).map(alone);
+            }
+            PassSource::Any => return Some(alone(choices.below(passes.allowed.len()))),
         };
         choices.pick(recipes).cloned()
     }
 }
 
 /// The way down to an op that the pass runs on. If the program has none, an earlier pass may make one.
-fn anchors(anchor: &Anchor, root: &Op, builder: &mut Builder) -> Vec<String> {
-    let (grammar, mut found) = (builder.grammar, Vec::new());
+fn anchors(anchor: &Anchor, root: &Op, grammar: &Grammar, choices: &mut Choices) -> Vec<String> {
+    let mut found = Vec::new();
     let usual = match anchor {
         Anchor::Any => return Vec::new(),
         Anchor::Op(name) => name,
@@ -121,5 +137,5 @@ fn anchors(anchor: &Anchor, root: &Op, builder: &mut Builder) -> Vec<String> {
             }
         }
     }
-    builder.choices.pick(&found).cloned().unwrap_or_else(|| vec![usual.into()])
+    choices.pick(&found).cloned().unwrap_or_else(|| vec![usual.into()])
 }

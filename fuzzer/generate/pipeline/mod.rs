@@ -3,7 +3,9 @@
 mod choose;
 mod options;
 
-use super::{Settings, TargetFacts};
+pub use choose::PipelineChooser;
+
+use super::settings::{Settings, TargetFacts};
 use crate::grammar::{Dialect, Glob, Grammar, PassHint, fits, suggestion};
 use crate::ir::{Anchor, Name, PassInfo, Pipeline, Step};
 use anyhow::{Result, bail, ensure};
@@ -18,7 +20,7 @@ type Recipe = Vec<(usize, Vec<(String, String)>)>;
 
 /// The passes that the settings allow, indexed by what they suit.
 #[derive(Debug, Default)]
-pub struct Passes {
+pub struct PassCatalog {
     fixed: Option<Pipeline>,
     allowed: Vec<PassInfo>,
     indices: FxHashMap<String, usize>,
@@ -30,7 +32,7 @@ pub struct Passes {
     firsts: Vec<(Name, usize)>,
 }
 
-impl Passes {
+impl PassCatalog {
     pub fn new(grammar: &Grammar, settings: &Settings, target: Option<&TargetFacts>) -> Result<Self> {
         let known = target.map_or_else(|| assumed(settings), |target| target.passes.clone());
         let fixed = settings.pipeline.iter().flat_map(|pipeline| &pipeline.steps).map(|step| &step.pass);

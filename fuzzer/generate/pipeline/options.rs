@@ -1,6 +1,6 @@
 //! Values for the options of a pass.
 
-use super::Passes;
+use super::PassCatalog;
 use crate::generate::choices::Choices;
 use crate::grammar::{Grammar, fits};
 use crate::ir::{OptionKind, PassInfo, Step};
@@ -19,7 +19,7 @@ pub fn given_values(pass: &PassInfo, grammar: &Grammar) -> Vec<Vec<String>> {
     pass.options.iter().map(|option| values_of(&option.name)).collect()
 }
 
-impl Passes {
+impl PassCatalog {
     /// Sets some of the options that the step leaves unset. Those with values in the tables are often needed.
     pub fn add_options(&self, step: &mut Step, choices: &mut Choices) {
         let Some(index) = self.index_of(&step.pass) else { return };

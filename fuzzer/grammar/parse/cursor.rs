@@ -62,8 +62,12 @@ impl<'a> Cursor<'a> {
         loop {
             match self.rest.as_bytes() {
                 [b' ' | b'\t' | b'\r', ..] => self.rest = &self.rest[1..],
-                [b'\n', ..] if lines => drop(self.advance(1)),
-                [b'/', b'/', ..] => drop(self.take_while(|c| c != '\n')),
+                [b'\n', ..] if lines => {
+                    self.advance(1);
+                }
+                [b'/', b'/', ..] => {
+                    self.take_while(|c| c != '\n');
+                }
                 _ => return,
             }
         }

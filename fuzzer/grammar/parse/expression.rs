@@ -231,11 +231,15 @@ fn loop_variable(text: &str) -> Option<&str> {
     let mut open = Vec::new();
     for (at, c) in text.char_indices() {
         match (open.last(), c) {
-            (Some(&quote @ ('`' | '"')), _) if c == quote => drop(open.pop()),
+            (Some(&quote @ ('`' | '"')), _) if c == quote => {
+                open.pop();
+            }
             (Some('`'), '{') if text[..at].ends_with('$') => open.push(c),
             (Some('`' | '"'), _) => {}
             (_, '(' | '[' | '{' | '`' | '"') => open.push(c),
-            (_, ')' | ']' | '}') => drop(open.pop()?),
+            (_, ')' | ']' | '}') => {
+                open.pop()?;
+            }
             (None, ',') => return None,
             (None, ' ') if text[at..].starts_with(" for ") => return text[at..].split_whitespace().nth(1),
             _ => {}

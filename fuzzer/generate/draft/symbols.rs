@@ -1,30 +1,25 @@
 //! The symbols that ops can refer to, and names for new ones.
 
-use super::Builder;
-use crate::generate::language::{Built, Val};
-use crate::generate::palette::Oddity;
-use crate::grammar::{Hook, OpId, Role};
+use super::Draft;
+use crate::generate::val::{BuiltOp, Val};
+use crate::grammar::{OpId, Role};
 use crate::ir::{Name, Op};
 use std::rc::Rc;
 
-impl Builder<'_> {
+impl Draft<'_> {
     /// The symbols of the nearest table: all, or those that `op` defines.
     pub fn symbols(&self, op: Option<OpId>) -> Vec<Val> {
         let known = self.frames[self.symbol_table()].symbols.iter().rev().take(64);
         known.filter(|built| op.is_none_or(|op| op == built.op)).cloned().map(Val::Op).collect()
     }
 
-    pub(super) fn is_symbol_taken(&self, name: &str) -> bool {
+    pub fn is_symbol_taken(&self, name: &str) -> bool {
         self.symbol_names.iter().any(|taken| &**taken == name)
     }
 
-    pub fn fresh_symbol(&mut self) -> Name {
-        let offered = (self.odd(Oddity::Rule) && self.choices.chance(30))
-            .then(|| self.offered(Hook::SymbolName, Val::Absent));
-        let mut name = match offered {
-            Some(Ok(Val::Text(name))) => name.trim_matches('"').into(),
-            _ => format!("s{}", self.symbol_names.len()),
-        };
+    /// Takes a name for a new symbol: the wished one, changed as far as is needed, or else a plain one.
+    pub fn reserve_symbol(&mut self, wished: Option<&str>) -> Name {
+        let mut name = wished.map_or_else(|| format!("s{}", self.symbol_names.len()), String::from);
         while self.is_symbol_taken(&name) {
             name.push('_');
         }
@@ -33,13 +28,13 @@ impl Builder<'_> {
     }
 
     /// What rules may know of a symbol that they did not make themselves.
-    pub(super) fn symbol_of(&self, op: &Op) -> Option<Rc<Built>> {
+    pub(super) fn symbol_of(&self, op: &Op) -> Option<Rc<BuiltOp>> {
         let symbol = Some(op.symbol()?.into());
         let id = self.grammar.op_id(&op.name)?;
         let slots = self.grammar.declarations[id].slots.iter().map(|slot| {
             let attr = op.attr(&slot.name).filter(|_| slot.role == Role::Attribute);
             attr.map_or(Val::Absent, |attr| Val::from_text(attr.as_str()))
         });
-        Some(Rc::new(Built { op: id, slots: slots.collect(), results: op.results.clone(), symbol }))
+        Some(Rc::new(BuiltOp { op: id, slots: slots.collect(), results: op.results.clone(), symbol }))
     }
 }

@@ -1,23 +1,21 @@
 //! Goes on building at some point of a finished program.
 
-use super::Builder;
-use crate::generate::language::Attempt;
+use super::Draft;
+use super::values::ValueFacts;
 use crate::grammar::pattern::Pattern;
 use crate::ir::{Block, Op, OpPath, Position, Program};
 
-impl Builder<'_> {
-    /// Runs `action` just before the op at `path`, and moves `path` along with that op.
-    pub fn insert<T>(
-        &mut self,
-        program: &mut Program,
-        path: &mut OpPath,
-        action: impl FnOnce(&mut Self) -> Attempt<T>,
-    ) -> Attempt<T> {
-        self.reopen(program, path);
-        self.program.types = std::mem::take(&mut program.types);
-        let result = action(self);
+impl Draft<'_> {
+    /// Gives `program` its types back, and drops what was added since [`Self::reopen`].
+    pub fn abandon(&mut self, program: &mut Program) {
         program.types = std::mem::take(&mut self.program.types);
-        let (frames, result) = (std::mem::take(&mut self.frames), result?);
+        self.frames.clear();
+    }
+
+    /// Puts what was added since [`Self::reopen`] into `program`, and moves `path` along with its op.
+    pub fn commit(&mut self, program: &mut Program, path: &mut OpPath) {
+        program.types = std::mem::take(&mut self.program.types);
+        let frames = std::mem::take(&mut self.frames);
         let mut owner = &mut program.root;
         let opened = frames.iter().rposition(|frame| frame.open.is_some());
         for (frame, position) in frames.into_iter().zip(&mut path.0) {
@@ -27,18 +25,20 @@ impl Builder<'_> {
         if let Some(depth) = opened {
             program.derive_function_type(&OpPath(path.0[..depth].to_vec()), &self.grammar.traits);
         }
-        Ok(result)
     }
 
     /// Opens an empty frame for each region on the way to `path`, with the values and symbols at hand there.
-    fn reopen(&mut self, program: &Program, path: &OpPath) {
-        self.facts = program.use_counts().into_iter().map(|uses| (uses > 0, None)).collect();
-        // As inside `ops()`, so that a new region gets a few ops rather than the whole budget.
-        self.filling = 1;
+    /// The program lends its types until [`Self::commit`] or [`Self::abandon`].
+    pub fn reopen(&mut self, program: &mut Program, path: &OpPath) {
+        self.facts = program
+            .use_counts()
+            .into_iter()
+            .map(|uses| ValueFacts { is_used: uses > 0, definer: None })
+            .collect();
         program.root.walk(&mut |op: &Op| {
             let id = self.grammar.op_id(&op.name);
             self.emitted.extend(id);
-            op.results.iter().for_each(|result| self.facts[result.0 as usize].1 = id);
+            op.results.iter().for_each(|result| self.facts[result.index()].definer = id);
             self.symbol_names.extend(op.symbol().map(Into::into));
         });
         let mut owner = &program.root;
@@ -60,6 +60,7 @@ impl Builder<'_> {
             frame.open = is_open.then(Pattern::any);
             owner = &block.ops[position.op];
         }
+        self.program.types = std::mem::take(&mut program.types);
     }
 }
 

@@ -1,11 +1,13 @@
 //! Draws a type from a pattern, out of the program's palette where it can.
 
-use super::Builder;
-use crate::generate::language::{Attempt, Env, Val, require};
+use super::container::{element_classes, holds, shaped};
+use super::{TypeSampler, TypeSource};
+use crate::generate::dice::Dice;
+use crate::generate::failure::{Attempt, require};
 use crate::generate::palette::{ORDINARY, Oddity, UNUSUAL};
 use crate::grammar::Hook;
 use crate::grammar::pattern::{Classes, Measure, Pattern, Test, class, class_of, position};
-use crate::ir::{Attr, DYNAMIC, Signedness, Type, TypeKind};
+use crate::ir::{DYNAMIC, Signedness, Type, TypeKind};
 
 const TRIES: usize = 10;
 /// How often each class is drawn where a pattern allows several, as usual and when the program is odd.
@@ -20,50 +22,9 @@ const CLASS_WEIGHTS: [(Classes, u32, u32); 9] = [
     (class::FUNCTION, 1, 20),
     (class::NONE, 1, 10),
 ];
-/// What a type within a type adds to the builder's depth, so that few levels use it up.
+/// What a type within a type adds to the depth, so that few levels use it up.
 const NESTING_COST: usize = 30;
 const DEEP: usize = 200;
-
-/// The classes of element that MLIR lets a container hold.
-fn element_classes(container: Classes) -> Classes {
-    match container {
-        class::VECTOR => class::SCALAR,
-        class::TENSOR => class::SCALAR | class::COMPLEX | class::VECTOR | class::DIALECT,
-        class::MEMREF => class::SCALAR | class::COMPLEX | class::VECTOR | class::MEMREF,
-        _ => class::INT | class::FLOAT,
-    }
-}
-
-/// Whether a container may hold `element`. A dialect decides that for its own types, so they pass.
-pub fn holds(container: Classes, element: &Type) -> bool {
-    let unsure = if container == class::COMPLEX { 0 } else { class::DIALECT };
-    class_of(element) & (element_classes(container) | unsure) != 0
-}
-
-/// A vector, tensor or memref. `attr` is the encoding or layout; a negative size of a vector is scalable.
-pub fn shaped(
-    container: Classes,
-    dims: Option<Vec<i64>>,
-    element: Type,
-    attr: Option<Attr>,
-    space: Option<Attr>,
-) -> Attempt<Type> {
-    require(holds(container, &element), "the container cannot hold that element")?;
-    let allowed = |&size: &i64| {
-        if container == class::VECTOR { size != 0 && size != DYNAMIC } else { size >= 0 || size == DYNAMIC }
-    };
-    require(dims.iter().flatten().all(allowed), "the container cannot have that size")?;
-    Ok(Type::new(match (container, dims) {
-        (class::VECTOR, Some(dims)) => TypeKind::Vector {
-            scalable: dims.iter().map(|&size| size < 0).collect(),
-            dims: dims.iter().map(|size| size.abs()).collect(),
-            element,
-        },
-        (class::TENSOR, dims) => TypeKind::Tensor { dims, element, encoding: attr },
-        (class::MEMREF, dims) => TypeKind::MemRef { dims, element, layout: attr, space },
-        _ => return Err("a vector, tensor or memref is needed".into()),
-    }))
-}
 
 /// Whether the pattern plainly asks for a type without a rank.
 fn is_unranked(pattern: &Pattern) -> bool {
@@ -104,7 +65,7 @@ impl Demands<'_> {
     }
 }
 
-impl Builder<'_> {
+impl<'a, S: TypeSource<'a>> TypeSampler<'_, S> {
     pub fn sample(&mut self, pattern: &Pattern) -> Attempt<Type> {
         self.sample_among(pattern, class::ALL)
     }
@@ -115,7 +76,7 @@ impl Builder<'_> {
         }
         let mut failure = "no type fits the pattern".into();
         for _ in 0..TRIES {
-            self.fuel = self.fuel.checked_sub(1).ok_or("the tables take too many steps")?;
+            self.source.effort().take_step()?;
             let Some(chosen) = self.draw_class(pattern.classes() & classes) else { break };
             match self.sample_class(pattern, chosen) {
                 Ok(ty) if pattern.matches(&ty) => return Ok(ty),
@@ -127,29 +88,31 @@ impl Builder<'_> {
     }
 
     fn draw_class(&mut self, allowed: Classes) -> Option<Classes> {
-        let (is_odd, favoured) = (self.odd(Oddity::Class), self.palette.containers);
-        let allowed = if self.depth > DEEP { allowed & class::SCALAR } else { allowed };
+        let (is_odd, favoured) = (self.dice().odd(Oddity::Class), self.dice().palette.containers);
+        let allowed = if self.source.effort().depth > DEEP { allowed & class::SCALAR } else { allowed };
         let weights = CLASS_WEIGHTS.iter().map(|&(classes, usual, odd)| match classes {
             _ if classes & allowed == 0 => 0,
             _ if is_odd => odd,
             _ if classes & favoured != 0 => usual * 8,
             _ => usual,
         });
-        self.choices.weighted(weights).map(|at| CLASS_WEIGHTS[at].0 & allowed)
+        self.dice().weighted(weights).map(|at| CLASS_WEIGHTS[at].0 & allowed)
     }
 
     fn collect<'p>(&mut self, pattern: &'p Pattern, classes: Classes, demands: &mut Demands<'p>) {
         match pattern.test() {
             Test::All(parts) => parts.iter().for_each(|part| self.collect(part, classes, demands)),
             Test::OneOf(parts) => {
-                let unranked = if self.odd(Oddity::Unranked) { 200 } else { 1 };
+                let unranked = if self.dice().odd(Oddity::Unranked) { 200 } else { 1 };
                 let weigh = |part: &Pattern| match part.classes() & classes {
                     0 => 0,
                     _ if is_unranked(part) => unranked,
                     _ => 50,
                 };
-                let chosen = self.choices.weighted(parts.iter().map(weigh));
-                chosen.into_iter().for_each(|at| self.collect(&parts[at], classes, demands));
+                let chosen = self.dice().weighted(parts.iter().map(weigh));
+                if let Some(at) = chosen {
+                    self.collect(&parts[at], classes, demands);
+                }
             }
             test => demands.0.push(test),
         }
@@ -166,15 +129,15 @@ impl Builder<'_> {
         if let Some(Test::Exact(ty)) = demands.0.iter().find(|test| matches!(test, Test::Exact(_))) {
             return Ok(ty.clone());
         }
-        self.depth += NESTING_COST;
+        self.source.effort().depth += NESTING_COST;
         let made = self.construct(&demands, classes);
-        self.depth -= NESTING_COST;
+        self.source.effort().depth -= NESTING_COST;
         made
     }
 
     fn construct(&mut self, demands: &Demands, classes: Classes) -> Attempt<Type> {
         let mut any_types = |most| {
-            let count = self.choices.between(0, most);
+            let count = self.dice().between(0, most);
             (0..count).map(|_| self.sample(&Pattern::any())).collect::<Attempt<Vec<_>>>()
         };
         Ok(Type::new(match classes {
@@ -186,7 +149,7 @@ impl Builder<'_> {
             class::NONE => TypeKind::None,
             _ => {
                 let widths = demands.measures().find(|(measure, _)| *measure == Measure::Width);
-                let width = widths.and_then(|(_, widths)| u32::try_from(*self.choices.pick(widths)?).ok());
+                let width = widths.and_then(|(_, widths)| u32::try_from(*self.dice().pick(widths)?).ok());
                 let sign = demands
                     .0
                     .iter()
@@ -202,22 +165,22 @@ impl Builder<'_> {
     /// An integer, index or float from the palette or the common lists.
     fn listed_scalar(&mut self, pattern: &Pattern, classes: Classes) -> Option<Type> {
         let fits = |ty: &Type| class_of(ty) & classes != 0 && pattern.matches(ty);
-        let is_odd = self.odd(Oddity::Element);
-        if is_odd && self.choices.chance(15) {
-            let offered = self.offered(Hook::Element, Val::Absent).and_then(|val| self.type_of(&val));
+        let is_odd = self.dice().odd(Oddity::Element);
+        if is_odd && self.dice().chance(15) {
+            let offered = self.source.offered_type(Hook::Element);
             if let Some(ty) = offered.ok().filter(fits) {
                 return Some(ty);
             }
         }
-        let lists: [&[Type]; 3] =
-            [if is_odd { &UNUSUAL } else { &self.palette.elements }, &ORDINARY, &UNUSUAL];
+        let Dice { choices, palette } = self.dice();
+        let lists: [&[Type]; 3] = [if is_odd { &UNUSUAL } else { &palette.elements }, &ORDINARY, &UNUSUAL];
         let chosen = lists.into_iter().find_map(|list| {
             let fitting = list.iter().map(|ty| u32::from(fits(ty)));
-            self.choices.weighted(fitting).map(|at| list[at].clone())
+            choices.weighted(fitting).map(|at| list[at].clone())
         })?;
         // An odd type that comes again meets more ops.
-        if is_odd && self.palette.elements.len() < 6 && self.choices.chance(50) {
-            self.palette.elements.push(chosen.clone());
+        if is_odd && palette.elements.len() < 6 && choices.chance(50) {
+            palette.elements.push(chosen.clone());
         }
         Some(chosen)
     }
@@ -225,12 +188,10 @@ impl Builder<'_> {
     fn sample_dialect_type(&mut self, demands: &Demands) -> Attempt<Type> {
         let name =
             demands.0.iter().find_map(|test| if let Test::Named(name) = test { Some(name) } else { None });
-        let val = match name.map(|name| (name, self.grammar.types.get(name))) {
-            Some((_, Some(production))) => self.eval(production, &mut Env::default())?,
-            Some((name, None)) => Val::Text(name.clone()),
-            None => self.offered(Hook::Type, Val::Absent)?,
-        };
-        self.type_of(&val)
+        match name {
+            Some(name) => self.source.named_type(name),
+            None => self.source.offered_type(Hook::Type),
+        }
     }
 
     fn sample_element(&mut self, demands: &Demands, container: Classes) -> Attempt<Type> {
@@ -239,7 +200,7 @@ impl Builder<'_> {
             .iter()
             .filter_map(|test| if let Test::Of(inner) = test { Some(inner.clone()) } else { None });
         let pattern = inner.fold(Pattern::any(), Pattern::and);
-        let usual = if container == class::COMPLEX && !self.palette.has(Oddity::Element) {
+        let usual = if container == class::COMPLEX && !self.dice().palette.has(Oddity::Element) {
             class::FLOAT
         } else {
             class::SCALAR
@@ -247,12 +208,12 @@ impl Builder<'_> {
         if pattern.classes() & usual == 0 {
             return self.sample(&pattern);
         }
-        if container != class::COMPLEX && self.odd(Oddity::Element) && self.choices.chance(35) {
-            let offered = (container == class::TENSOR && self.choices.chance(30))
-                .then(|| self.offered(Hook::Element, Val::Absent));
+        if container != class::COMPLEX && self.dice().odd(Oddity::Element) && self.dice().chance(35) {
+            let offered = (container == class::TENSOR && self.dice().chance(30))
+                .then(|| self.source.offered_type(Hook::Element));
             let odd = match offered {
-                Some(offered) => offered.and_then(|val| self.type_of(&val)),
-                None if self.choices.chance(50) && container != class::VECTOR => {
+                Some(offered) => offered,
+                None if self.dice().chance(50) && container != class::VECTOR => {
                     self.sample_among(&pattern, class::COMPLEX)
                 }
                 None => self.sample_among(&pattern, element_classes(container) & !class::SCALAR),
@@ -267,8 +228,8 @@ impl Builder<'_> {
     fn sample_shaped(&mut self, demands: &Demands, container: Classes) -> Attempt<Type> {
         let element = self.sample_element(demands, container)?;
         if let Some(Test::Like(other)) = demands.0.iter().find(|test| matches!(test, Test::Like(_))) {
-            return require(holds(container, &element), "the container cannot hold that")
-                .map(|()| other.with_element(element));
+            require(holds(container, &element), "the container cannot hold that")?;
+            return Ok(other.with_element(element));
         }
         let needs_rank = |test: &&Test| {
             matches!(test, Test::Ranked | Test::Static | Test::Measure(..) | Test::Strided | Test::Encoded)
@@ -276,7 +237,7 @@ impl Builder<'_> {
         let unranked = container != class::VECTOR
             && !demands.0.iter().any(needs_rank)
             && (demands.stance(|test| matches!(test, Test::Ranked)) == Some(false)
-                || self.odd(Oddity::Unranked));
+                || self.dice().odd(Oddity::Unranked));
         let dims = if unranked { None } else { Some(self.sample_dims(demands, container)?) };
         let (hook, oddity, stance) = match container {
             class::TENSOR => {
@@ -289,25 +250,22 @@ impl Builder<'_> {
             ),
         };
         let mut attr = None;
-        if let Some(dims) =
-            dims.as_ref().filter(|_| container != class::VECTOR && stance.unwrap_or_else(|| self.odd(oddity)))
+        if let Some(dims) = dims
+            .as_ref()
+            .filter(|_| container != class::VECTOR && stance.unwrap_or_else(|| self.dice().odd(oddity)))
         {
-            attr = self.offered_attribute(hook, Val::of_ints(dims.iter().copied()));
+            attr = self.source.offered_attribute(hook, Some(dims));
         }
-        let space = (container == class::MEMREF && self.odd(Oddity::Space))
-            .then(|| self.offered_attribute(Hook::Space, Val::Absent));
+        let space = (container == class::MEMREF && self.dice().odd(Oddity::Space))
+            .then(|| self.source.offered_attribute(Hook::Space, None));
         shaped(container, dims, element, attr, space.flatten())
-    }
-
-    pub(super) fn offered_attribute(&mut self, hook: Hook, wanted: Val) -> Option<Attr> {
-        self.offered(hook, wanted).and_then(|val| self.spell(None, &val)).ok().flatten()
     }
 
     fn sample_dims(&mut self, demands: &Demands, container: Classes) -> Attempt<Vec<i64>> {
         if let Some((_, shape)) = demands.measures().find(|(measure, _)| *measure == Measure::Shape) {
             return Ok(shape.to_vec());
         }
-        let zero = if self.odd(Oddity::RankZero) { 5000 } else { 1 };
+        let zero = if self.dice().odd(Oddity::RankZero) { 5000 } else { 1 };
         let weights = if container == class::VECTOR {
             [zero, 600, 300, 80, 15, 3, 1]
         } else {
@@ -317,7 +275,7 @@ impl Builder<'_> {
             .into_iter()
             .enumerate()
             .map(|(rank, weight)| if demands.allows_rank(rank) { weight } else { 0 });
-        let rank = self.choices.weighted(allowed).ok_or("no rank fits")?;
+        let rank = self.dice().weighted(allowed).ok_or("no rank fits")?;
         let fixed = demands.stance(|test| matches!(test, Test::Static));
         let scalable = demands.stance(|test| matches!(test, Test::Scalable));
         let mut dims: Vec<i64> =
@@ -326,21 +284,21 @@ impl Builder<'_> {
             match (measure, numbers) {
                 (Measure::Count, _) if rank > 0 => {
                     dims.fill(1);
-                    dims[rank - 1] = *self.choices.pick(numbers).ok_or("no count fits")?;
+                    dims[rank - 1] = *self.dice().pick(numbers).ok_or("no count fits")?;
                 }
                 (Measure::Dim, [at, sizes @ ..]) => {
                     dims[position(*at, rank).ok_or("no such dimension")?] =
-                        *self.choices.pick(sizes).ok_or("no size fits")?;
+                        *self.dice().pick(sizes).ok_or("no size fits")?;
                 }
                 _ => {}
             }
         }
-        let forced = if self.choices.chance(70) { rank.saturating_sub(1) } else { self.choices.below(rank) };
+        let forced = if self.dice().chance(70) { rank.saturating_sub(1) } else { self.dice().below(rank) };
         for (at, size) in dims.iter_mut().enumerate() {
             if container != class::VECTOR {
                 *size = if fixed == Some(false) && at == forced { DYNAMIC } else { *size };
             } else if scalable == Some(true) && at == forced
-                || scalable != Some(false) && self.odd(Oddity::Scalable)
+                || scalable != Some(false) && self.dice().odd(Oddity::Scalable)
             {
                 *size = size.wrapping_neg();
             }
@@ -351,13 +309,13 @@ impl Builder<'_> {
     fn sample_size(&mut self, container: Classes, fixed: bool) -> i64 {
         match container {
             // Lowerings unroll vectors, and a huge one would only run out of time.
-            class::VECTOR => self.palette.size(&mut self.choices),
-            _ if !fixed && self.odd(Oddity::Dynamic) => DYNAMIC,
-            _ if self.odd(Oddity::SizeZero) => 0,
-            _ if self.odd(Oddity::Huge) => {
-                self.choices.of([1 << 31, 1 << 32, (1 << 32) + 1, 1 << 62, i64::MAX])
+            class::VECTOR => self.dice().size(),
+            _ if !fixed && self.dice().odd(Oddity::Dynamic) => DYNAMIC,
+            _ if self.dice().odd(Oddity::SizeZero) => 0,
+            _ if self.dice().odd(Oddity::Huge) => {
+                self.dice().of([1 << 31, 1 << 32, (1 << 32) + 1, 1 << 62, i64::MAX])
             }
-            _ => self.palette.size(&mut self.choices),
+            _ => self.dice().size(),
         }
     }
 }

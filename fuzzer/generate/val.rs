@@ -1,15 +1,11 @@
-//! The values of the table language, and how one sort stands in for another.
+//! The values of the table language.
 
-use super::{Attempt, Builder, Failure, require};
-use crate::grammar::pattern::{Pattern, Test};
+use super::failure::{Attempt, Failure};
+use crate::grammar::pattern::Pattern;
 use crate::grammar::{AttrKind, Field, Grammar, OpId};
 use crate::ir::{DYNAMIC, Name, Region, Type, Value};
-use std::fmt::Write;
 use std::rc::Rc;
 use std::sync::Arc;
-
-/// Text stops here, so that a table cannot double it without end.
-const MAX_TEXT: usize = 1 << 16;
 
 #[derive(Clone, Debug)]
 pub enum Val {
@@ -22,13 +18,13 @@ pub enum Val {
     Kind(Arc<AttrKind>),
     OpName(OpId),
     Value(Value),
-    Op(Rc<Built>),
+    Op(Rc<BuiltOp>),
     Region(Rc<Region>),
 }
 
 /// An op in the program.
 #[derive(Debug)]
-pub struct Built {
+pub struct BuiltOp {
     pub op: OpId,
     pub slots: Vec<Val>,
     pub results: Vec<Value>,
@@ -97,7 +93,7 @@ impl Val {
     }
 
     /// The failure for when something of another sort is needed. That a thing is missing is routine.
-    pub(super) fn unsuited(&self, reason: &'static str) -> Failure {
+    pub fn unsuited(&self, reason: &'static str) -> Failure {
         Failure { is_type_error: *self != Self::Absent, ..reason.into() }
     }
 
@@ -144,7 +140,7 @@ impl Val {
         }
     }
 
-    pub(super) fn field(&self, field: &Field, grammar: &Grammar) -> Attempt<Val> {
+    pub fn field(&self, field: &Field, grammar: &Grammar) -> Attempt<Val> {
         match (self, field.position) {
             (Self::Op(built), _) => {
                 let slot = grammar.declarations[built.op].slot(&field.name);
@@ -201,71 +197,5 @@ impl Val {
         }
         items.extend(Some(&text[start..]).filter(|last| !last.trim().is_empty()).map(Self::from_text));
         items.into()
-    }
-}
-
-impl Builder<'_> {
-    /// The type that `val` is or has; for a pattern, one drawn from it.
-    pub fn type_of(&mut self, val: &Val) -> Attempt<Type> {
-        match val {
-            Val::Type(ty) => Ok(ty.clone()),
-            Val::Text(text) => Type::spelled(text).ok_or_else(|| val.unsuited("the text is no type")),
-            Val::Pattern(pattern) => self.sample(pattern),
-            _ => Ok(self
-                .program
-                .type_of(val.value().ok_or_else(|| val.unsuited("a type or value is needed"))?)
-                .clone()),
-        }
-    }
-
-    pub fn types_of(&mut self, val: &Val) -> Attempt<Vec<Type>> {
-        val.items().iter().map(|item| self.type_of(item)).collect()
-    }
-
-    pub fn pattern_of(&mut self, val: &Val) -> Attempt<Pattern> {
-        match val {
-            Val::Pattern(pattern) => Ok(pattern.clone()),
-            _ => Ok(Test::Exact(self.type_of(val)?).into()),
-        }
-    }
-
-    /// New values of these types, added to `arguments`, in the shape of `types`.
-    pub fn new_arguments(&mut self, types: &Val, arguments: &mut Vec<Value>) -> Attempt<Val> {
-        types.map(&mut |ty| {
-            let ty = self.type_of(ty)?;
-            let value = self.new_value(ty, None);
-            arguments.push(value);
-            Ok(Val::Value(value))
-        })
-    }
-
-    pub fn text(&mut self, val: &Val) -> Attempt<String> {
-        let mut text = String::new();
-        self.write(val, &mut text).map(|()| text)
-    }
-
-    pub(super) fn write(&mut self, val: &Val, out: &mut String) -> Attempt<()> {
-        match val {
-            Val::Absent => {}
-            Val::Int(DYNAMIC) => out.push('?'),
-            Val::Int(number) => drop(write!(out, "{number}")),
-            Val::Text(text) => out.push_str(text),
-            Val::List(items) => {
-                for (at, item) in items.iter().filter(|item| !matches!(item, Val::Absent)).enumerate() {
-                    out.push_str(if at > 0 { ", " } else { "" });
-                    match item {
-                        Val::List(_) => drop(write!(out, "[{}]", self.text(item)?)),
-                        _ => self.write(item, out)?,
-                    }
-                }
-            }
-            Val::Kind(_) => {
-                out.push_str(self.spell(None, val)?.ok_or("the attribute came out absent")?.as_str())
-            }
-            Val::OpName(op) => out.push_str(&self.grammar.declarations[*op].name),
-            Val::Op(built) if let Some(symbol) = &built.symbol => drop(write!(out, "@{symbol}")),
-            _ => drop(write!(out, "{}", self.type_of(val)?)),
-        }
-        require(out.len() <= MAX_TEXT, "the text is too long")
     }
 }

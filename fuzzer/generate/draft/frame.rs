@@ -1,6 +1,6 @@
 //! A region under construction.
 
-use crate::generate::language::Built;
+use crate::generate::val::BuiltOp;
 use crate::grammar::OpId;
 use crate::grammar::pattern::Pattern;
 use crate::ir::{Block, Op, Value};
@@ -8,25 +8,41 @@ use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Frame {
-    pub(super) owner: Option<OpId>,
+    pub owner: Option<OpId>,
     pub(super) isolated: bool,
-    pub(super) symbol_table: bool,
+    pub symbol_table: bool,
     /// The last is the one being filled.
     pub blocks: Vec<Block>,
     /// The values at hand, apart from the entry block's arguments.
     pub(super) values: Vec<Value>,
     /// How many of `values` the entry block defines, once it has ended.
     pub(super) entry_values: usize,
-    pub(super) symbols: Vec<Rc<Built>>,
+    pub(super) symbols: Vec<Rc<BuiltOp>>,
     /// The types of which the entry block may gain arguments.
     pub open: Option<Pattern>,
     /// Where `ops()` draws from, if not from the swarm.
-    pub(super) pool: Option<usize>,
-    /// The dialect and the pool of an enclosing op that holds only certain ops.
-    pub(super) confinement: Option<(usize, usize)>,
-    pub(super) may_branch: bool,
+    pub pool: Option<usize>,
+    pub confinement: Option<Confinement>,
+    pub may_branch: bool,
     /// The blocks that a branch may go to, each with its arguments.
     pub targets: Vec<(usize, Vec<Value>)>,
+}
+
+/// What an enclosing op that holds only certain ops allows.
+#[derive(Clone, Copy)]
+pub struct Confinement {
+    /// The only dialect whose offers may supply values.
+    pub dialect: usize,
+    pub(super) pool: usize,
+}
+
+/// How much of everything a frame had at some time.
+pub(super) struct FrameMark {
+    blocks: usize,
+    ops: usize,
+    arguments: usize,
+    values: usize,
+    symbols: usize,
 }
 
 impl Frame {
@@ -49,17 +65,17 @@ impl Frame {
         self.blocks.push(Block { arguments, ops: Vec::new() });
     }
 
-    pub(super) fn mark(&mut self) -> [usize; 5] {
-        [
-            self.blocks.len(),
-            self.ops().len(),
-            self.blocks[0].arguments.len(),
-            self.values.len(),
-            self.symbols.len(),
-        ]
+    pub(super) fn mark(&mut self) -> FrameMark {
+        FrameMark {
+            blocks: self.blocks.len(),
+            ops: self.ops().len(),
+            arguments: self.blocks[0].arguments.len(),
+            values: self.values.len(),
+            symbols: self.symbols.len(),
+        }
     }
 
-    pub(super) fn rewind(&mut self, [blocks, ops, arguments, values, symbols]: [usize; 5]) {
+    pub(super) fn rewind(&mut self, FrameMark { blocks, ops, arguments, values, symbols }: FrameMark) {
         if self.blocks.len() > blocks {
             self.blocks.truncate(blocks);
             self.values.truncate(self.entry_values);
