@@ -108,6 +108,10 @@ impl Urn {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn total(&self) -> usize {
         self.0.last().map_or(0, |last| last.1)
     }

@@ -21,6 +21,7 @@ impl From<&'static str> for Failure {
 
 impl Failure {
     /// Names the innermost statement; for a type error, the innermost in a user's table.
+    #[cold]
     pub fn at(self, place: Place, grammar: &Grammar) -> Self {
         let inner = self.place.filter(|&inner| !(self.is_type_error && grammar.is_shipped(inner)));
         Self { place: inner.or(Some(place)), ..self }

@@ -30,7 +30,7 @@ impl Default for Settings {
             size: 7,
             invalid_share: 0.06,
             mixed_share: 0.15,
-            cast_share: 0.1,
+            cast_share: 0.2,
             passes: Vec::new(),
             exclude_passes: Vec::new(),
             pipeline: None,

@@ -19,16 +19,21 @@ impl Swarm {
         Self::of(catalog, &draw_distinct(count, weights, choices), choices)
     }
 
-    /// Two or three of the dialects to which the tables give the greatest weight.
-    pub fn draw_mixed(catalog: &Catalog, mut weights: Vec<u32>, choices: &mut Choices) -> Self {
+    /// Two or three of the dialects to which the tables give the greatest weight, and one other. That one is drawn
+    /// by its number of rules too, so that the many ops of a large dialect of little weight are all reached.
+    pub fn draw_mixed(catalog: &Catalog, weights: Vec<u32>, choices: &mut Choices) -> Self {
         let greatest = catalog.dialect_weights.iter().max();
-        for (weight, stated) in weights.iter_mut().zip(&catalog.dialect_weights) {
-            if Some(stated) != greatest {
-                *weight = 0;
+        let (mut central, mut others) = (vec![0; weights.len()], vec![0; weights.len()]);
+        for (dialect, weight) in weights.into_iter().enumerate() {
+            if Some(&catalog.dialect_weights[dialect]) == greatest {
+                central[dialect] = weight;
+            } else {
+                others[dialect] = weight.saturating_mul(catalog.by_dialect[dialect].len() as u32);
             }
         }
-        let count = choices.of([2, 2, 3]);
-        Self { has_bridges: true, ..Self::of(catalog, &draw_distinct(count, weights, choices), choices) }
+        let mut dialects = draw_distinct(choices.of([2, 2, 3]), central, choices);
+        dialects.extend(draw_distinct(1, others, choices));
+        Self { has_bridges: true, ..Self::of(catalog, &dialects, choices) }
     }
 
     /// These dialects, and some of the companions that the settings allow.

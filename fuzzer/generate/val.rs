@@ -93,6 +93,7 @@ impl Val {
     }
 
     /// The failure for when something of another sort is needed. That a thing is missing is routine.
+    #[cold]
     pub fn unsuited(&self, reason: &'static str) -> Failure {
         Failure { is_type_error: *self != Self::Absent, ..reason.into() }
     }
