@@ -1,12 +1,16 @@
-//! Builds the library that is preloaded into targets; `tool::process` embeds it.
+//! Builds the library that is preloaded into targets, which `tool::process` embeds, and the assertions by which
+//! `tool::channel` checks that it lays out their shared memory alike.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::{env, fs, path::Path};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
 
 const SOURCES: &str = "fuzzer/tool/preload";
 
 /// The code that makes the instances of rules and judges them, with the versions of the crates that it draws by.
-const FIT_CODE: [&str; 5] = ["fuzzer/ir", "fuzzer/grammar", "fuzzer/generate", "fuzzer/fit", "Cargo.lock"];
+const FIT_CODE: [&str; 6] =
+    ["fuzzer/ir", "fuzzer/grammar", "fuzzer/generate", "fuzzer/tool", "fuzzer/fit", "Cargo.lock"];
 
 /// Names the cached fits of this build, so that it uses none that other code has made.
 fn hash_fit_code() {
@@ -26,22 +30,27 @@ fn main() {
     for folder in [SOURCES, "grammars", "corpus/seeds"] {
         println!("cargo::rerun-if-changed={folder}");
     }
-    let library = Path::new(&env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("preload.so");
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let library = ["watch.c", "serve.c", "snapshot.c", "checkpoint.c", "teardown.c", "coverage.c"];
+    // Bound at load: the signal handlers must not enter the dynamic linker.
+    compile(&library, &["-shared", "-fvisibility=hidden", "-Wl,-z,now", "-ldl"], &out.join("preload.so"));
+    compile(&["layout.c"], &[], &out.join("layout"));
+    let assertions = Command::new(out.join("layout")).output().expect("what was just built runs");
+    assert!(assertions.status.success(), "the layout of the shared memory could not be printed");
+    fs::write(out.join("layout.rs"), assertions.stdout).expect("OUT_DIR is writable");
+}
+
+fn compile(files: &[&str], flags: &[&str], output: &Path) {
     let status = cc::Build::new()
         .opt_level(2)
         .debug(false)
         .get_compiler()
         .to_command()
-        .args(["-shared", "-std=gnu11", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE", "-fvisibility=hidden"])
-        // Bound at load: the signal handlers must not enter the dynamic linker.
-        .args(["-Wl,-z,now", "-o"])
-        .arg(library)
-        .args(
-            ["watch.c", "serve.c", "snapshot.c", "checkpoint.c", "teardown.c", "coverage.c"]
-                .map(|file| Path::new(SOURCES).join(file)),
-        )
-        .arg("-ldl")
+        .args(["-std=gnu11", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE", "-o"])
+        .arg(output)
+        .args(files.iter().map(|file| Path::new(SOURCES).join(file)))
+        .args(flags)
         .status()
         .expect("a C compiler is needed to build mlirfuzz");
-    assert!(status.success(), "the preloaded library did not compile");
+    assert!(status.success(), "{} did not compile", output.display());
 }

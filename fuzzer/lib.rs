@@ -1,5 +1,7 @@
 //! A fuzzer for MLIR opt tools. Each layer uses only those declared before it.
 
+pub mod support;
+
 pub mod ir;
 
 pub mod grammar;
@@ -10,9 +12,15 @@ pub mod tool;
 
 pub mod fit;
 
-pub mod triage;
+pub mod oracle;
+
+pub mod bugs;
+
+pub mod inputs;
 
 pub mod reduce;
+
+pub mod report;
 
 pub mod campaign;
 

@@ -11,9 +11,10 @@ use anyhow::Result;
 use mlirfuzz::fit::generator_for;
 use mlirfuzz::generate::Settings;
 use mlirfuzz::grammar::Grammar;
-use mlirfuzz::ir::{Case, Name, Op, Program};
-use mlirfuzz::tool::{Limits, Runner, RunnerOptions, Target};
-use mlirfuzz::triage::text::{first_error, shorten};
+use mlirfuzz::ir::{Case, Name, Op, Program, RawCase};
+use mlirfuzz::support::text::shorten;
+use mlirfuzz::tool::diagnostic::first_error;
+use mlirfuzz::tool::{Limits, Runner, RunnerOptions, Target, opt};
 
 const CENTRAL: [&str; 5] = ["tosa", "vector", "memref", "spirv", "llvm"];
 const BATCH: usize = 100;
@@ -36,7 +37,8 @@ fn main() -> Result<()> {
     let generator = generator_for(grammar.into(), Settings::default(), &target, &|_| {})?;
 
     let limits = Limits { time: Duration::from_millis(150), ..Limits::default() };
-    let mut runner = Runner::new(&target, RunnerOptions { limits, ..RunnerOptions::default() })?;
+    let mut runner =
+        Runner::started(&target, RunnerOptions { limits, fork: true }, &opt::generic_step(), false)?;
     let (mut seen, mut rejections) = (BTreeSet::<Name>::new(), BTreeMap::<String, usize>::new());
     let (mut making, mut in_all) = (Duration::ZERO, Duration::ZERO);
     let (mut valid, mut ops, mut with_casts) = (0, 0, 0);
@@ -46,7 +48,8 @@ fn main() -> Result<()> {
         let cases: Vec<Case> = seeds.iter().map(|&seed| generator.case_from_seed(seed)).collect();
         let texts: Vec<String> = cases.iter().map(Case::to_string).collect();
         making += started.elapsed();
-        let runs = runner.run(&Vec::from_iter(texts.iter().map(String::as_str)))?;
+        let runs = runner
+            .run(&Vec::from_iter(texts.into_iter().map(|text| RawCase::new(text, [opt::generic_step()]))))?;
         in_all += started.elapsed();
         for (run, Case { program, .. }) in runs.iter().zip(&cases) {
             ops += program.op_count() as u64;

@@ -10,12 +10,12 @@ use super::metrics::Metrics;
 use super::plan::Plan;
 use super::stats::Stats;
 use super::store::checkpoint::corpus_files;
-use super::store::folder::{Folder, STATS_FILE};
+use super::store::folder::{Folder, LEARNED_FILE, STATS_FILE};
+use crate::bugs::{self, Bug};
+use crate::oracle::Signature;
+use crate::report::html;
+use crate::support::files::write_atomically;
 use crate::tool::Target;
-use crate::triage::{self, Bug, Signature, html, write_atomically};
-
-/// The first worker's summary of what it has learned, as JSON.
-pub const LEARNED_FILE: &str = "learned";
 
 const SAVE_PERIOD: Duration = Duration::from_secs(1);
 const PUBLISH_PERIOD: Duration = Duration::from_secs(5);
@@ -57,10 +57,10 @@ impl Journal {
 
     /// Sets the counts of bugs from the folder, and gives those that are not gone.
     fn count_bugs(&mut self) -> Result<Vec<Bug>> {
-        let mut bugs = triage::list(self.folder.root())?.bugs;
+        let mut bugs = bugs::list(self.folder.root())?.bugs;
         self.stats.crashes = bugs.iter().filter(|bug| bug.signature.kind.is_crash()).count() as u64;
         self.stats.findings = bugs.len() as u64 - self.stats.crashes;
-        bugs.retain(|bug| !bug.gone);
+        bugs.retain(|bug| !bug.is_gone());
         Ok(bugs)
     }
 

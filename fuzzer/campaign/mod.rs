@@ -6,11 +6,15 @@
 
 mod cluster;
 mod engine;
+mod glue;
+mod input;
 mod journal;
 mod message;
 mod metrics;
 mod node;
 mod plan;
+mod process;
+mod recheck;
 mod search;
 mod seeds;
 mod stages;
@@ -20,7 +24,8 @@ mod supervisor;
 mod worker;
 
 pub use node::run_node;
-pub use plan::{Part, Peers, Plan, Setup, Shift};
+pub use plan::{NodeOrders, Part, Peers, Plan, Setup};
 pub use stats::{Activity, Count, Find, Levels, Stats, Tally};
 pub use store::folder::Folder;
-pub use supervisor::{Front, Summary, supervise};
+pub use store::options::SavedOptions;
+pub use supervisor::{Summary, UserInterface, supervise};

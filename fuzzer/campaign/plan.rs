@@ -1,17 +1,13 @@
 //! What a campaign is asked to do.
 
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::generate::{Generator, Settings};
 use crate::ir::Pipeline;
-use crate::tool::{Limits, Runner, RunnerOptions, Target};
+use crate::tool::{Limits, Target};
 
 /// A part of the campaign that can be switched off, to measure what it is worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -68,6 +64,8 @@ pub struct Plan {
     pub peers: Peers,
     /// The loopback port to serve Prometheus metrics on.
     pub prometheus: Option<u16>,
+    /// The options that `mlirfuzz --seed N` needs to make this campaign's cases.
+    pub seed_options: Vec<String>,
 }
 
 impl Plan {
@@ -75,20 +73,20 @@ impl Plan {
         !self.without.contains(&part)
     }
 
-    /// The limits for confirming a crash, where a false timeout would lose a bug.
+    /// The limits for running saved bugs again, as `replay` would.
     pub(super) fn patient_limits(&self) -> Limits {
         Limits { time: self.limits.time.max(Limits::default().time), ..self.limits }
     }
 
-    /// The limits past which a small case counts as a hang.
-    pub(super) fn hang_limits(&self) -> Limits {
+    /// The limits for confirming a failure. Past them, a small case counts as a hang.
+    pub(super) fn lab_limits(&self) -> Limits {
         Limits { time: self.limits.time.saturating_mul(10).max(Duration::from_secs(5)), ..self.limits }
     }
 }
 
 /// What is left to do when a node starts.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Shift {
+pub struct NodeOrders {
     pub seed: u64,
     pub time: Option<Duration>,
     pub runs: Option<u64>,
@@ -104,26 +102,26 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Whether this campaign may run a pipeline that came from a file or a peer.
+    /// Whether a pipeline from a file or a peer is within this campaign's options. Whether it is safe is for the
+    /// target's gate to say.
     pub(super) fn allows(&self, pipeline: &Pipeline) -> bool {
-        if let Some(fixed) = &self.plan.settings.pipeline {
-            return fixed.to_string() == pipeline.to_string();
+        match &self.plan.settings.pipeline {
+            Some(fixed) => fixed == pipeline,
+            None => pipeline.steps.iter().all(|step| self.generator.allows_pass(&step.pass)),
         }
-        pipeline.steps.iter().all(|step| self.generator.allows_pass(&step.pass))
-            && pipeline.check_safe(&self.target.info().passes).is_ok()
-    }
-
-    pub(super) fn runner(&self, coverage: bool) -> Result<Runner> {
-        let (limits, fork) = (self.plan.limits, self.plan.uses(Part::Fork));
-        Runner::new(&self.target, RunnerOptions { limits, coverage, fork, ..RunnerOptions::default() })
     }
 }
 
-/// A flag that goes up when the process is asked to end.
-pub(super) fn stop_flag() -> Result<Arc<AtomicBool>> {
-    let flag = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
-        signal_hook::flag::register(signal, Arc::clone(&flag))?;
+/// A worker's place among those of its node.
+#[derive(Clone, Copy, Debug)]
+pub struct WorkerSlot {
+    pub index: usize,
+    pub jobs: usize,
+}
+
+impl WorkerSlot {
+    /// Deals out work that one worker of the node should do.
+    pub fn owns(self, hash: u64) -> bool {
+        hash % self.jobs as u64 == self.index as u64
     }
-    Ok(flag)
 }

@@ -8,8 +8,8 @@ use super::plan::{Part, Setup};
 use super::store::checkpoint::corpus_files;
 use super::store::entry::Kind;
 use super::store::folder::Folder;
-use crate::triage::inputs::{self, Loaded};
-use crate::triage::text::count;
+use crate::inputs::{self, Input, Loaded};
+use crate::support::text::count;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/corpus/seeds");
 
@@ -20,22 +20,21 @@ const MAX_SEED_BYTES: usize = 64 << 10;
 pub fn load(setup: &Setup) -> Result<Vec<String>> {
     let (plan, folder) = (&setup.plan, Folder::at(&setup.plan.out));
     let mut seeds = Vec::new();
+    let text = |input: Input| input.case.text().into_owned();
     // The built-in seeds are of all dialects. Those that an older target rejects are no news.
     if plan.uses(Part::Seeds) && plan.settings.dialects.is_empty() {
         let place = folder.scratch();
         BUILT_IN.extract(&place).with_context(|| format!("cannot write to {}", place.display()))?;
-        seeds.extend(inputs::load(&setup.target, &place)?.cases.into_iter().map(|case| case.text));
+        seeds.extend(inputs::load(&setup.target, &place)?.cases.into_iter().map(text));
     }
     let strangers = corpus_files(&folder)?.into_iter().filter(|(_, name)| Kind::of_file(name).is_none());
     let mut own = Loaded::default();
     for path in plan.seeds.iter().cloned().chain(strangers.map(|(path, _)| path)) {
-        let loaded = inputs::load(&setup.target, &path)?;
-        own.cases.extend(loaded.cases);
-        own.skipped.extend(loaded.skipped);
+        own.extend(inputs::load(&setup.target, &path)?);
     }
-    for case in own.cases.extract_if(.., |case| case.text.len() > MAX_SEED_BYTES) {
+    for input in own.cases.extract_if(.., |input| input.case.input.len() > MAX_SEED_BYTES) {
         let reason = format!("it is over {} KB in generic form", MAX_SEED_BYTES >> 10);
-        own.skipped.push(inputs::Skipped { name: case.name, reason });
+        own.skipped.push(inputs::Skipped { name: input.name, reason });
     }
     if !plan.seeds.is_empty() || !own.skipped.is_empty() {
         note(&format!("{} taken, {} skipped", count(own.cases.len(), "seed"), own.skipped.len()));
@@ -43,6 +42,6 @@ pub fn load(setup: &Setup) -> Result<Vec<String>> {
     for (number, _, example) in own.skips_by_cause() {
         note(&format!("  {number} like {}: {}", example.name, example.reason));
     }
-    seeds.extend(own.cases.into_iter().map(|case| case.text));
+    seeds.extend(own.cases.into_iter().map(text));
     Ok(seeds)
 }

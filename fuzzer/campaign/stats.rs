@@ -5,11 +5,12 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+use crate::report::{Progress, Sample};
 use crate::tool::Outcome;
-use crate::triage::{Progress, Sample};
 
 const MAX_LATEST: usize = 20;
 
+/// Folders store these by their position, so a new one goes last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Count {
@@ -32,6 +33,8 @@ pub enum Count {
     FromPeers,
     RefusedFromPeers,
     BytesSent,
+    /// Cases that the gate did not let run.
+    Refused,
 }
 
 impl From<&Outcome> for Count {
@@ -43,6 +46,7 @@ impl From<&Outcome> for Count {
             Outcome::Crash { .. } => Count::Crashed,
             Outcome::Timeout => Count::TimedOut,
             Outcome::OutOfMemory => Count::OutOfMemory,
+            Outcome::Refused => Count::Refused,
         }
     }
 }

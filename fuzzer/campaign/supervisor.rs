@@ -14,14 +14,17 @@ use nix::unistd::Pid;
 
 use super::journal::Journal;
 use super::message::Message;
-use super::node::Ending;
-use super::plan::{Plan, Shift, stop_flag};
+use super::plan::{NodeOrders, Plan};
+use super::process::{Ending, stop_flag};
+use super::recheck::recheck;
 use super::stats::{Count, Stats};
 use super::store::folder::Folder;
+use super::store::options::SavedOptions;
 use super::store::shared_coverage::SharedCoverage;
+use crate::bugs::{Bug, BugStore};
+use crate::report::issue;
+use crate::support::text::count;
 use crate::tool::Target;
-use crate::triage::text::count;
-use crate::triage::{Bug, BugStore};
 
 const TICK: Duration = Duration::from_millis(250);
 /// How long a node gets to save its state once it should have ended.
@@ -31,11 +34,11 @@ const MAX_FALSE_STARTS: u32 = 3;
 const REBUILD_POLL: Duration = Duration::from_secs(2);
 
 /// What the supervisor needs from the program around it.
-pub trait Front {
+pub trait UserInterface {
     /// Opens the target as it is now, and checks the options against it.
     fn open_target(&self) -> Result<Target>;
-    /// A command that calls [`super::run_node`] with this shift.
-    fn node_command(&self, shift: &Shift) -> Result<Command>;
+    /// A command that calls [`super::run_node`] with these orders.
+    fn node_command(&self, orders: &NodeOrders) -> Result<Command>;
     fn note(&self, text: &str);
     /// Called a few times a second.
     fn show(&self, stats: &Stats);
@@ -49,30 +52,34 @@ pub struct Summary {
     pub new_bugs: Vec<Bug>,
 }
 
-/// Runs a campaign on `target` until `time` is up, `runs` are done, or a signal asks it to stop.
+/// Runs a campaign on `target` until `time` is up, `runs` are done, or a signal asks it to stop. The folder
+/// remembers `options`.
 pub fn supervise(
     plan: &Plan,
+    options: &SavedOptions,
     target: Target,
     seed: u64,
     (time, runs): (Option<Duration>, Option<u64>),
-    front: &dyn Front,
+    ui: &dyn UserInterface,
 ) -> Result<Summary> {
     let folder = Folder::at(&plan.out);
-    let _lock = folder.claim(&|text| front.note(text))?;
-    let bugs = BugStore::open(&plan.out)?;
-    bugs.damaged().iter().for_each(|text| front.note(text));
-    let journal = Journal::open(&folder, plan, seed, &|text| front.note(text))?;
+    let _lock = folder.claim(&|text| ui.note(text))?;
+    options.save(&folder)?;
+    let bugs = BugStore::open(&plan.out, issue::report)?;
+    bugs.damaged().iter().for_each(|text| ui.note(text));
+    let journal = Journal::open(&folder, plan, seed, &|text| ui.note(text))?;
     let before = journal.stats.clone();
     let verb = if before.shifts == 0 { "fuzzing" } else { "resuming on" };
     let (path, version) = (target.path().display(), &target.info().version);
-    front.note(&format!("{verb} {path} ({version}) with {}, seed {seed}", count(plan.jobs, "job")));
+    ui.note(&format!("{verb} {path} ({version}) with {}, seed {seed}", count(plan.jobs, "job")));
     if !target.info().assertions {
-        front.note("warning: this target has no assertions, so most bugs will not show; a build with LLVM_ENABLE_ASSERTIONS=ON finds several times as many");
+        ui.note("warning: this target has no assertions, so most bugs will not show; a build with LLVM_ENABLE_ASSERTIONS=ON finds several times as many");
     }
     let mut supervisor = Supervisor {
+        plan,
         folder,
         bugs,
-        front,
+        ui,
         journal,
         stop: stop_flag()?,
         deadline: time.map(|time| Instant::now() + time),
@@ -86,9 +93,10 @@ pub fn supervise(
 }
 
 struct Supervisor<'a> {
+    plan: &'a Plan,
     folder: Folder,
     bugs: BugStore,
-    front: &'a dyn Front,
+    ui: &'a dyn UserInterface,
     journal: Journal,
     stop: Arc<AtomicBool>,
     deadline: Option<Instant>,
@@ -108,7 +116,7 @@ impl Supervisor<'_> {
 
     fn note_once(&mut self, text: String) {
         if !self.notes.contains(&text) {
-            self.front.note(&text);
+            self.ui.note(&text);
             self.notes.insert(text);
         }
     }
@@ -117,7 +125,7 @@ impl Supervisor<'_> {
         let mut false_starts = 0;
         while !self.should_stop() && self.last_run.is_none_or(|last| self.runs() < last) {
             if target.has_changed() {
-                match self.front.open_target() {
+                match self.ui.open_target() {
                     Ok(rebuilt) => target = rebuilt,
                     Err(error) => {
                         self.note_once(format!("waiting for the target to be rebuilt: {error:#}"));
@@ -137,7 +145,7 @@ impl Supervisor<'_> {
                     if false_starts == MAX_FALSE_STARTS {
                         bail!("the workers keep dying before they run a case");
                     } else if !self.should_stop() {
-                        self.front.note("a worker died; resuming from the campaign folder");
+                        self.ui.note("a worker died; resuming from the campaign folder");
                     }
                 }
                 Err(error) => return Err(error),
@@ -146,21 +154,11 @@ impl Supervisor<'_> {
         Ok(())
     }
 
-    /// Says which bugs the rebuilt target no longer shows.
-    fn recheck(&self, target: &Target) -> Result<()> {
-        self.front
-            .note("the target has changed: checking the crashes, then rebuilding coverage from the corpus");
-        let gone = self.bugs.recheck(target)?;
-        self.front.note(&format!("{} gone", count(gone.len(), "crash")));
-        gone.iter().for_each(|bug| self.front.note(&format!("  gone: {}", bug.folder.display())));
-        Ok(())
-    }
-
     fn shift(&mut self, target: &Target, seed: u64) -> Result<Ending> {
-        SharedCoverage::prepare(&self.folder, target, &|text| self.front.note(text), || {
-            self.recheck(target)
-        })?;
-        let shift = Shift {
+        let note = |text: &str| self.ui.note(text);
+        SharedCoverage::prepare(&self.folder, target, &note)?;
+        recheck(&self.bugs, target, self.plan.patient_limits(), &note, &|| self.stop.load(Relaxed))?;
+        let orders = NodeOrders {
             // Otherwise a resumed campaign would make the same cases again.
             seed: xxhash_rust::xxh3::xxh3_64_with_seed(&self.journal.stats.shifts.to_le_bytes(), seed),
             time: self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())),
@@ -168,7 +166,7 @@ impl Supervisor<'_> {
             supervisor: Pid::this().as_raw(),
         };
         self.journal.begin_shift(target)?;
-        let mut command = self.front.node_command(&shift)?;
+        let mut command = self.ui.node_command(&orders)?;
         let mut node =
             command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().context("cannot start a worker")?;
         let followed = self.follow(&mut node);
@@ -192,7 +190,7 @@ impl Supervisor<'_> {
                 Err(RecvTimeoutError::Timeout) => {
                     next_tick = Instant::now() + TICK;
                     self.journal.tick()?;
-                    self.front.show(&self.journal.stats);
+                    self.ui.show(&self.journal.stats);
                 }
             }
             match told_to_stop {

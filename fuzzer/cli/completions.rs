@@ -1,10 +1,9 @@
 //! `mlirfuzz completions`.
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Status, print};
+use super::output::{Status, print};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,9 +17,9 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args, mut command: clap::Command) -> Result<Status> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "mlirfuzz", &mut script);
+    clap_complete::generate(args.shell, &mut command, "mlirfuzz", &mut script);
     print(&String::from_utf8(script)?)?;
     Ok(Status::Done)
 }

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
-use super::note;
+use super::output::note;
 use crate::campaign::Stats;
-use crate::triage::Sample;
-use crate::triage::text::one_line;
+use crate::report::Sample;
+use crate::support::text::one_line;
 
 /// The rate and the validity are those of this many last seconds.
 const WINDOW_SECONDS: f64 = 10.0;

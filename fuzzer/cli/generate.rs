@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use super::options::{CaseOptions, TargetOptions};
-use super::{Status, note, print};
-use crate::triage::text::count;
-use crate::triage::write_atomically;
+use super::output::{Status, note, print};
+use crate::support::files::write_atomically;
+use crate::support::text::count;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -6,17 +6,21 @@ mod export;
 mod generate;
 mod grammar;
 mod options;
+mod output;
 mod reduce;
+mod remembered;
 mod replay;
 mod report;
 mod run;
 mod seed;
+mod trust;
 
-use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::output::{Status, note};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,15 +62,6 @@ enum Command {
     Completions(completions::Args),
 }
 
-/// How a command ended, short of an error. An error is status 2.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// Status 0.
-    Done,
-    /// Status 1: a case failed.
-    Failed,
-}
-
 fn dispatch(cli: Cli) -> Result<Status> {
     let Some(command) = cli.command else { return seed::run(cli.case) };
     match command {
@@ -77,7 +72,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Command::Report(args) => report::run(args),
         Command::Export(args) => export::run(args),
         Command::Grammar(command) => grammar::run(command),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
     }
 }
 
@@ -90,32 +85,5 @@ pub fn main() -> ExitCode {
             note(&format!("error: {error:#}"));
             ExitCode::from(2)
         }
-    }
-}
-
-/// Text that a terminal shows as it is: control characters other than line breaks and tabs are escaped.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control() && !matches!(character, '\n' | '\t') {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
-}
-
-/// Writes a line of progress or advice to stderr.
-pub fn note(text: &str) {
-    // With stderr gone there is nobody left to tell.
-    let _ = writeln!(std::io::stderr(), "{}", printable(text));
-}
-
-/// Writes to stdout. A reader that has seen enough, such as `head`, is no error.
-pub fn print(text: &str) -> Result<()> {
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
     }
 }

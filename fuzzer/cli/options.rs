@@ -7,16 +7,19 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::output::note;
+use super::trust;
+use crate::campaign::{Part, SavedOptions};
 use crate::generate::{Generator, Settings};
 use crate::grammar::Grammar;
 use crate::ir::Pipeline;
-use crate::tool::{Limits, NoTarget, Target};
+use crate::tool::{Limits, NoTarget, Permits, Target};
 
 /// Which opt tool to run.
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Target", about = None, long_about = None)]
 pub struct TargetOptions {
-    /// The opt tool [default: $MLIR_OPT, else what scripts/get-mlir-opt installed, else mlir-opt on PATH]
+    /// The opt tool [default: $MLIR_OPT, else a campaign's own, else what scripts/get-mlir-opt installed, else mlir-opt on PATH]
     #[arg(long, value_name = "PATH")]
     pub mlir_opt: Option<PathBuf>,
     /// A flag to pass on to the opt tool; may be repeated
@@ -25,7 +28,7 @@ pub struct TargetOptions {
 }
 
 /// What one case may use.
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Target", about = None, long_about = None)]
 pub struct LimitOptions {
     /// The CPU time that one case may take, such as 500ms or 10s
@@ -37,7 +40,7 @@ pub struct LimitOptions {
 }
 
 /// Which tables to load.
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Cases", about = None, long_about = None)]
 pub struct GrammarOptions {
     /// A folder of tables that add to or override the built-in ones; may be repeated
@@ -46,7 +49,7 @@ pub struct GrammarOptions {
 }
 
 /// Which cases to make.
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Cases", about = None, long_about = None)]
 pub struct CaseOptions {
     #[command(flatten)]
@@ -60,6 +63,12 @@ pub struct CaseOptions {
     /// The share of programs that break one constraint on purpose, from 0 to 1
     #[arg(long, value_name = "SHARE", value_parser = share)]
     pub invalid_share: Option<f64>,
+    /// The share of programs that mix the dialects of greatest weight, from 0 to 1
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    pub mixed_share: Option<f64>,
+    /// The share of programs that turn values into operands by unrealized casts, from 0 to 1
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    pub cast_share: Option<f64>,
     /// Build pipelines from these passes only
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub passes: Vec<String>,
@@ -71,8 +80,20 @@ pub struct CaseOptions {
     pub pipeline: Option<String>,
 }
 
+/// Which parts of a campaign to use.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub struct SearchOptions {
+    /// Switch a part off, to measure what it is worth; may be repeated
+    #[arg(long, value_name = "PART", value_delimiter = ',')]
+    without: Vec<Part>,
+    /// Only generate: no coverage, feedback, mutation, learning or built-in seeds
+    #[arg(long)]
+    blind: bool,
+}
+
 /// How many cores to use.
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, Default)]
 #[command(about = None, long_about = None)]
 pub struct JobOptions {
     /// How many cases to run at a time [default: the cores that this process may use]
@@ -82,11 +103,15 @@ pub struct JobOptions {
 
 impl TargetOptions {
     pub fn open(&self) -> Result<Target> {
-        self.open_with(&super::note)
+        self.open_with(&note)
     }
 
     pub fn open_with(&self, progress: &dyn Fn(&str)) -> Result<Target> {
-        Target::open(self.mlir_opt.as_deref(), &self.target_arg, progress)
+        let target = Target::open(self.mlir_opt.as_deref(), &self.target_arg, progress)?;
+        let tool = Vec::from_iter(target.path().to_str().map(String::from));
+        let run = [(SavedOptions::TOOL, tool), (SavedOptions::TOOL_ARGS, self.target_arg.clone())];
+        trust::record(&SavedOptions(run.map(|(name, values)| (name.into(), values)).into()));
+        Ok(target)
     }
 
     /// `None` if no target is named and none is installed.
@@ -118,6 +143,8 @@ impl CaseOptions {
             dialects: self.dialects.clone(),
             size: self.size.map_or(usual.size, |size| size as usize),
             invalid_share: self.invalid_share.unwrap_or(usual.invalid_share),
+            mixed_share: self.mixed_share.unwrap_or(usual.mixed_share),
+            cast_share: self.cast_share.unwrap_or(usual.cast_share),
             passes: self.passes.clone(),
             exclude_passes: self.exclude_passes.clone(),
             pipeline: self
@@ -126,8 +153,13 @@ impl CaseOptions {
                 .map(Pipeline::parse)
                 .transpose()
                 .context("--pipeline is wrong")?,
-            ..usual
         })
+    }
+
+    /// The user's own choice of passes counts as leave to run them.
+    pub fn permits(&self) -> Result<Permits> {
+        let Settings { passes, pipeline, .. } = self.settings()?;
+        Ok(Permits { passes, pipeline })
     }
 
     pub fn generator(&self, target: Option<&Target>, progress: &dyn Fn(&str)) -> Result<Generator> {
@@ -136,6 +168,13 @@ impl CaseOptions {
             Some(target) => crate::fit::generator_for(grammar, settings, target, progress),
             None => Generator::new(grammar, settings, None),
         }
+    }
+}
+
+impl SearchOptions {
+    pub fn without(&self) -> Vec<Part> {
+        let blind = Part::GUIDANCE.into_iter().filter(|part| self.blind && !self.without.contains(part));
+        self.without.iter().copied().chain(blind).collect()
     }
 }
 

@@ -6,9 +6,12 @@ use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use serde_json::{Value, json};
 
-use super::{Status, note, print};
-use crate::triage::text::{count, one_line, shorten};
-use crate::triage::{self, Bug, Kind, Progress, html, rank};
+use super::output::{Status, note, print};
+use crate::bugs::{self, Bug, rank};
+use crate::campaign::Folder;
+use crate::oracle::Kind;
+use crate::report::{Progress, html};
+use crate::support::text::{count, one_line, shorten};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     dialect: Vec<String>,
     /// Only failures of these kinds
-    #[arg(long, value_name = "KINDS", value_delimiter = ',', value_parser = PossibleValuesParser::new(Kind::ALL.map(Kind::name)))]
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', value_parser = PossibleValuesParser::new(Kind::all().map(Kind::name)))]
     kind: Vec<String>,
     /// How many to list [default: 20, or all with --json]
     #[arg(long, value_name = "N")]
@@ -49,7 +52,8 @@ impl Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let triage::Listing { mut bugs, damaged } = triage::list(&args.dir)?;
+    Folder::at(&args.dir).check_format()?;
+    let bugs::Listing { mut bugs, damaged } = bugs::list(&args.dir)?;
     for (folder, reason) in damaged {
         note(&format!("warning: {} is damaged ({reason})", folder.display()));
     }
@@ -73,7 +77,7 @@ pub fn run(args: Args) -> Result<Status> {
 }
 
 fn totals(bugs: &[Bug], all: usize) -> String {
-    let live = || bugs.iter().filter(|bug| !bug.gone);
+    let live = || bugs.iter().filter(|bug| !bug.is_gone());
     let crashes = || live().filter(|bug| bug.signature.kind.is_crash());
     let mut line = format!(
         "{} ({} on valid input), {}",
@@ -84,6 +88,7 @@ fn totals(bugs: &[Bug], all: usize) -> String {
     let others = [
         (live().filter(|bug| !bug.reduced).count(), "not yet reduced"),
         (bugs.len() - live().count(), "gone since a rebuild"),
+        (live().filter(|bug| !bug.still_happens()).count(), "not shown as before by the last build"),
         (all - bugs.len(), "filtered out"),
     ];
     for (number, label) in others.into_iter().filter(|(number, _)| *number > 0) {
@@ -102,7 +107,7 @@ pub fn ranking(bugs: &[Bug], top: usize) -> String {
         notes.extend(
             bug.rate.filter(|_| bug.is_flaky()).map(|rate| format!("flaky ({}/{})", rate.crashes, rate.runs)),
         );
-        notes.extend(bug.gone.then(|| "gone".into()));
+        notes.extend(bug.standing().map(String::from));
         let title = shorten(bug.title().trim_start_matches("[mlir] "), 200);
         let folder = one_line(&bug.folder.display().to_string());
         text +=
@@ -127,8 +132,9 @@ fn as_json(bug: &Bug) -> Value {
         "oddities": bug.shape.oddities,
         "reduced": bug.reduced,
         "rate": bug.rate,
-        "gone": bug.gone,
+        "gone": bug.is_gone(),
+        "builds": bug.builds,
         "seed": bug.seed,
-        "version": bug.version,
+        "version": bug.last_shown().map(|seen| &seen.build.version),
     })
 }

@@ -6,21 +6,28 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 use super::dashboard::{Dashboard, clock, holdings, pace};
-use super::options::{CaseOptions, JobOptions, LimitOptions, TargetOptions, positive_duration};
+use super::options::{JobOptions, positive_duration};
+use super::output::{Status, note, print};
+use super::remembered::{CampaignOptions, ForgetOption, Purpose, Settled};
 use super::report::ranking;
-use super::{Status, note, print};
+use crate::bugs::rank;
 use crate::campaign::{
-    Count, Folder, Front, Part, Peers, Plan, Setup, Shift, Stats, Summary, run_node, supervise,
+    Count, Folder, NodeOrders, Peers, Plan, SavedOptions, Setup, Stats, Summary, UserInterface, run_node,
+    supervise,
 };
+use crate::inputs::Known;
+use crate::report::html;
+use crate::support::shell;
+use crate::support::text::count;
 use crate::tool::{Limits, Target};
-use crate::triage::text::count;
-use crate::triage::{Known, html, rank};
 
 const EXAMPLES: &str = "\
 Examples:
-  mlirfuzz run --out campaign --time 10m             ten minutes on all cores; the same command resumes
+  mlirfuzz run --out campaign --time 10m             ten minutes on all cores
+  mlirfuzz run --out campaign                        resume, with its own target and options
   mlirfuzz run --out mine --passes my-pass --seeds test/MyPass
   mlirfuzz run --out tonight --time 1h --known last-night --fail-on-new
   mlirfuzz run --out twice --seed 1 --runs 5000 --jobs 1   the same corpus and crashes each time";
@@ -66,57 +73,66 @@ pub struct Args {
     /// Serve Prometheus metrics on this port of loopback
     #[arg(long, value_name = "PORT", value_parser = clap::value_parser!(u16).range(1..))]
     prometheus: Option<u16>,
-    /// Switch a part off, to measure what it is worth; may be repeated
-    #[arg(long, value_name = "PART", value_delimiter = ',')]
-    without: Vec<Part>,
-    /// Only generate: no coverage, feedback, mutation, learning or built-in seeds
-    #[arg(long)]
-    blind: bool,
     /// How the supervisor starts a node.
-    #[arg(long, hide = true, value_parser = |json: &str| serde_json::from_str::<Shift>(json))]
-    shift: Option<Shift>,
+    #[arg(long, hide = true, value_parser = |json: &str| serde_json::from_str::<NodeArgument>(json))]
+    node: Option<NodeArgument>,
     #[command(flatten)]
-    target: TargetOptions,
+    options: CampaignOptions,
     #[command(flatten)]
-    limits: LimitOptions,
-    #[command(flatten)]
-    cases: CaseOptions,
+    forget: ForgetOption,
+}
+
+/// What the supervisor has settled, so that a node need not.
+#[derive(Clone, Serialize, Deserialize)]
+struct NodeArgument {
+    orders: NodeOrders,
+    options: SavedOptions,
+    seed_options: Vec<String>,
 }
 
 impl Args {
-    fn plan(&self) -> Result<Plan> {
-        let blind = Part::GUIDANCE.into_iter().filter(|_| self.blind);
+    fn plan(&self, options: &CampaignOptions, seed_options: Vec<String>) -> Result<Plan> {
         Ok(Plan {
             out: self.out.clone(),
-            settings: self.cases.settings()?,
-            limits: Limits { time: self.limits.timeout.unwrap_or(CASE_TIME), ..self.limits.limits() },
+            settings: options.cases.settings()?,
+            limits: Limits { time: options.limits.timeout.unwrap_or(CASE_TIME), ..options.limits.limits() },
             seeds: self.seeds.clone(),
-            without: self.without.iter().copied().chain(blind).collect(),
+            without: options.search.without(),
             jobs: self.jobs.count(),
             peers: self.listen.map(Peers::Listen).or(self.join.map(Peers::Join)).unwrap_or(Peers::None),
             prometheus: self.prometheus,
+            seed_options,
         })
+    }
+
+    fn node_setup(&self, node: &NodeArgument) -> Result<Setup> {
+        let options = CampaignOptions::from_saved(&node.options)?;
+        let target = options.target.open_with(&|_| {})?.permitting(options.cases.permits()?);
+        let generator = options.cases.generator(Some(&target), &|_| {})?;
+        Ok(Setup { plan: self.plan(&options, node.seed_options.clone())?, target, generator })
     }
 }
 
 struct Terminal<'a> {
-    args: &'a Args,
+    settled: &'a Settled,
     dashboard: Dashboard,
 }
 
-impl Front for Terminal<'_> {
+impl UserInterface for Terminal<'_> {
     fn open_target(&self) -> Result<Target> {
         let progress = |text: &str| self.note(text);
-        let target = self.args.target.open_with(&progress)?;
-        self.args.cases.generator(Some(&target), &progress)?;
+        let target = self.settled.open_target(&progress)?;
+        self.settled.options.cases.generator(Some(&target), &progress)?;
         Ok(target)
     }
 
     /// This very program, even if its file has been replaced, with the same arguments.
-    fn node_command(&self, shift: &Shift) -> Result<Command> {
+    fn node_command(&self, &orders: &NodeOrders) -> Result<Command> {
+        let (options, seed_options) = (self.settled.saved_form.clone(), self.settled.seed_options());
+        let node = serde_json::to_string(&NodeArgument { orders, options, seed_options })?;
         let mut command = Command::new("/proc/self/exe");
         let args = std::env::args_os().skip(1).filter(|argument| argument != "--");
-        command.arg0("mlirfuzz").args(args).arg("--shift").arg(serde_json::to_string(shift)?);
+        command.arg0("mlirfuzz").args(args).arg("--node").arg(node);
         Ok(command)
     }
 
@@ -130,39 +146,42 @@ impl Front for Terminal<'_> {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let plan = args.plan()?;
-    if let Some(shift) = args.shift {
-        run_node(shift, || {
-            let target = args.target.open_with(&|_| {})?;
-            Ok(Setup { plan, generator: args.cases.generator(Some(&target), &|_| {})?, target })
-        });
+    if let Some(node) = &args.node {
+        run_node(node.orders, || args.node_setup(node));
     }
-    Folder::at(&plan.out).check()?;
+    Folder::at(&args.out).check()?;
+    let settled = args.options.settle(Some(&args.out), args.forget, Purpose::Fuzzing)?;
+    let plan = args.plan(&settled.options, settled.seed_options())?;
     for path in plan.seeds.iter().chain(&args.known) {
         path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
     }
-    let terminal = Terminal { args: &args, dashboard: Dashboard::new() };
+    let terminal = Terminal { settled: &settled, dashboard: Dashboard::new() };
     let target = terminal.open_target()?;
     let known = Known::load(&target, &args.known)?;
     // Short, so that it is easy to type again and exact in any reader of JSON.
     let seed = args
         .seed
         .unwrap_or_else(|| std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.subsec_nanos().into()));
-    let summary = supervise(&plan, target, seed, (args.time, args.runs), &terminal)?;
+    let summary = supervise(&plan, &settled.saved_form, target, seed, (args.time, args.runs), &terminal)?;
     drop(terminal);
-    let has_new_bugs = conclude(&plan, summary, &known)?;
+    let has_new_bugs = conclude(&plan, &settled, summary, &known)?;
     Ok(if has_new_bugs && args.fail_on_new { Status::Failed } else { Status::Done })
 }
 
 /// Prints what the run found, and tells whether any of it is new.
-fn conclude(plan: &Plan, Summary { before, after, mut new_bugs }: Summary, known: &Known) -> Result<bool> {
+fn conclude(
+    plan: &Plan,
+    settled: &Settled,
+    Summary { before, after, mut new_bugs }: Summary,
+    known: &Known,
+) -> Result<bool> {
     let gain = |count| after.tally.get(count) - before.tally.get(count);
     if gain(Count::TimedOut) * USUAL_RUNS_PER_TIMEOUT > gain(Count::Runs) {
         note("many cases timed out; for a debug or sanitizer build, raise --timeout");
     }
     let (before, after) = (before.now(), after.now());
     let found = new_bugs.len();
-    new_bugs.retain(|bug| !known.contains(&bug.signature));
+    new_bugs.retain(|bug| !known.holds(bug));
     rank::sort(&mut new_bugs);
     let runs = count((after.runs - before.runs) as usize, "run");
     let mut text =
@@ -174,7 +193,9 @@ fn conclude(plan: &Plan, Summary { before, after, mut new_bugs }: Summary, known
     print(&format!("{}\n{text}\n", ranking(&new_bugs, BUGS_SHOWN)))?;
     note(&format!("All of it is in {}", plan.out.join(html::FILE).display()));
     if new_bugs.iter().any(|bug| !bug.reduced) {
-        note(&format!("`mlirfuzz reduce {}` reduces the rest", plan.out.display()));
+        let words = ["mlirfuzz".into(), "reduce".into(), shell::path_word(&plan.out)];
+        let command = shell::command(words.into_iter().chain(settled.options_for_this_shell()));
+        note(&format!("`{command}` reduces the rest"));
     }
     Ok(!new_bugs.is_empty())
 }

@@ -1,12 +1,13 @@
 //! `mlirfuzz --seed N`: one case, from its number to its outcome.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::options::{CaseOptions, LimitOptions, TargetOptions};
-use super::{Status, note, print};
-use crate::tool::Outcome;
-use crate::triage::Signature;
-use crate::triage::text::cap_log;
+use super::output::{Status, note, print};
+use crate::ir::RawCase;
+use crate::oracle::crash::signature_of_run;
+use crate::support::text::cap_log;
+use crate::tool::{Outcome, opt};
 
 const LOG_BYTES: usize = 4096;
 
@@ -26,19 +27,20 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status> {
     let seed = args.seed.unwrap_or_default();
-    let target = args.target.open()?;
+    let target = args.target.open()?.permitting(args.cases.permits()?);
     let case = args.cases.generator(Some(&target), &note)?.case_from_seed(seed).to_string();
     print(&case)?;
-    let run = target.run_plain(case.as_bytes(), &["--run-reproducer"], args.limits.limits())?;
+    let run = target.run_plain(&RawCase::new(case, [opt::custom_step()]), args.limits.limits())?;
     let (outcome, status) = match run.outcome {
         Outcome::Fine => ("fine".into(), Status::Done),
         Outcome::Rejected => ("rejected".into(), Status::Done),
         Outcome::PassFailed => ("pass failed".into(), Status::Done),
         Outcome::Timeout => ("timeout".into(), Status::Failed),
         Outcome::OutOfMemory => ("out of memory".into(), Status::Failed),
+        Outcome::Refused => bail!("case {seed} is not run: {}", run.stderr),
         Outcome::Crash { signal } => {
             let what =
-                Signature::of_run(&run).map_or(format!("signal {signal}"), |signature| signature.to_string());
+                signature_of_run(&run).map_or(format!("signal {signal}"), |signature| signature.to_string());
             (format!("crash: {what}"), Status::Failed)
         }
     };

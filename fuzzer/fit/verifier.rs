@@ -5,7 +5,8 @@
 
 use anyhow::Result;
 
-use crate::ir::Program;
+use crate::ir::{Program, RawCase};
+use crate::tool::opt::{SHORT_DIAGNOSTICS, step_with};
 use crate::tool::{Outcome, Run, Runner, RunnerOptions, Target};
 
 /// Larger groups save contexts, but a parse error makes the whole group run again.
@@ -27,10 +28,7 @@ pub struct Verifier {
 
 impl Verifier {
     pub fn new(target: &Target) -> Result<Self> {
-        let args = vec!["--mlir-print-op-on-diagnostic=false".into()];
-        Ok(Self {
-            runner: Runner::new(target, RunnerOptions { coverage: false, args, ..RunnerOptions::default() })?,
-        })
+        Ok(Self { runner: Runner::new(target, RunnerOptions::default()) })
     }
 
     /// One verdict for each program, in order. Programs of like dialects should be neighbours.
@@ -40,9 +38,11 @@ impl Verifier {
         let all: Vec<usize> = (0..texts.len()).collect();
         let mut groups: Vec<&[usize]> = all.chunks(GROUP_SIZE).collect();
         while !groups.is_empty() {
-            let case = |group: &&[usize]| group.iter().map(|&at| &*texts[at]).chain([LAST_MODULE]).collect();
-            let cases: Vec<String> = groups.iter().map(case).collect();
-            let runs = self.runner.run(&cases.iter().map(String::as_str).collect::<Vec<_>>())?;
+            let case = |group: &&[usize]| {
+                let text: String = group.iter().map(|&at| &*texts[at]).chain([LAST_MODULE]).collect();
+                RawCase::new(text, [step_with(&[SHORT_DIAGNOSTICS])])
+            };
+            let runs = self.runner.run(&Vec::from_iter(groups.iter().map(case)))?;
             let unsettled =
                 groups.iter().zip(&runs).flat_map(|(group, run)| settle(group, &texts, run, &mut verdicts));
             groups = unsettled.filter(|group| !group.is_empty()).collect();
@@ -66,9 +66,11 @@ fn without_locations(program: &Program) -> String {
 /// Records what the run shows of the group, and gives the parts that must run again.
 fn settle<'g>(group: &'g [usize], texts: &[String], run: &Run, verdicts: &mut [Verdict]) -> Vec<&'g [usize]> {
     let errors = errors(&run.stderr);
-    let mut lines = 0;
-    let last_lines: Vec<usize> =
-        group.iter().map(|&at| (lines += texts[at].lines().count(), lines).1).collect();
+    let (mut last_lines, mut lines) = (Vec::new(), 0);
+    for &at in group {
+        lines += texts[at].lines().count();
+        last_lines.push(lines);
+    }
     let place_of = |line: usize| last_lines.partition_point(|&last| last < line);
     let places: Option<Vec<usize>> = errors.iter().map(|(line, _)| line.map(place_of)).collect();
     let places =
@@ -87,6 +89,7 @@ fn settle<'g>(group: &'g [usize], texts: &[String], run: &Run, verdicts: &mut [V
             let cause = match (&run.outcome, errors.first()) {
                 (Outcome::Crash { .. }, _) => "the target crashed while reading it",
                 (Outcome::Timeout | Outcome::OutOfMemory, _) => "the target ran out of time or memory",
+                (Outcome::Refused, _) => &run.stderr,
                 (_, Some((_, message))) => message,
                 _ => "the target gave no reason",
             };

@@ -2,9 +2,9 @@
 //!
 //! It counts cases and never looks at a clock, so that a seed repeats a campaign. The constants are guesses.
 
-use super::candidate::{Candidate, Way};
+use super::candidate::{Origin, Way};
 use super::effects::Effects;
-use crate::ir::Name;
+use crate::ir::{Case, Name};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -106,7 +106,7 @@ pub struct Experience {
 }
 
 impl Experience {
-    pub fn record(&mut self, Candidate { case, origin }: &Candidate, lesson: &Lesson) {
+    pub fn record(&mut self, case: &Case, origin: &Origin, lesson: &Lesson) {
         // A stand-in for its time, which a seed would not repeat.
         let passes = if lesson.verified { case.pipeline.steps.len() } else { 0 };
         let cost = 0.3 + (case.program.op_count() * (passes + 4)) as f32 / 250.0 + passes as f32 / 15.0;

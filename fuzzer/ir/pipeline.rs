@@ -7,13 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use super::MAX_NESTING;
 
+/// The value of `name=`, which MLIR tells from a bare `name`.
+const BLANK: &str = " ";
+
 /// One pass and where it runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Step {
     /// The ops it is nested under, below the root module.
     pub anchors: Vec<String>,
     pub pass: String,
-    /// Values are as written, with any braces or quotes. A bare flag has an empty one.
+    /// Values are as written, with any braces or quotes. A bare flag has an empty one, and `name=` has a blank.
     pub options: Vec<(String, String)>,
 }
 
@@ -38,7 +41,7 @@ fn find_unnested(text: &str, stop: impl Fn(char) -> bool) -> Option<usize> {
     None
 }
 
-pub(super) fn is_pass_name_char(c: char) -> bool {
+pub fn is_pass_name_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.')
 }
 
@@ -57,6 +60,7 @@ impl Step {
                 rest.split_at(find_unnested(rest, char::is_whitespace).unwrap_or(rest.len()));
             let (name, value) = find_unnested(option, |c| c == '=')
                 .map_or((option, ""), |at| (&option[..at], &option[at + 1..]));
+            let value = if value.is_empty() && name.len() < option.len() { BLANK } else { value };
             options.push((name.to_owned(), value.to_owned()));
             rest = after.trim_start();
         }
@@ -67,6 +71,7 @@ impl Step {
     pub fn options_text(&self) -> String {
         let spell = |(name, value): &(String, String)| match find_unnested(value, char::is_whitespace) {
             _ if value.is_empty() => name.clone(),
+            _ if value == BLANK => format!("{name}="),
             Some(_) => format!("{name}={{{value}}}"),
             None => format!("{name}={value}"),
         };

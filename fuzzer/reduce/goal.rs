@@ -2,14 +2,13 @@
 
 use anyhow::Result;
 
-use crate::triage::Signature;
-use crate::triage::crash::log;
-use crate::triage::findings;
-use crate::triage::lab::{Lab, Mode};
-use crate::triage::plain::verified_before;
+use crate::ir::{RawCase, ToolStep};
+use crate::oracle::crash::log::source_line;
+use crate::oracle::{Lab, Signature};
 
 pub struct Goal {
     signature: Signature,
+    steps: Vec<ToolStep>,
     /// Once a case has verified, all later ones must.
     verifies: bool,
     /// The file and line of the failed check. A signature has none, but within one build they keep a
@@ -18,20 +17,18 @@ pub struct Goal {
 }
 
 impl Goal {
-    pub fn new(signature: &Signature) -> Self {
-        Self { signature: signature.clone(), verifies: false, line: None }
+    /// To fail with this signature under these steps.
+    pub fn new(signature: &Signature, steps: &[ToolStep]) -> Self {
+        Self { signature: signature.clone(), steps: steps.to_vec(), verifies: false, line: None }
     }
 
-    pub fn is_met(&mut self, lab: &mut Lab, case_text: &str) -> Result<bool> {
-        if !self.signature.kind.is_crash() {
-            return Ok(findings::evidence(lab, case_text, &self.signature)?.is_some());
-        }
-        let (run, signature) = lab.run_and_sign(Mode::Custom, case_text)?;
-        if signature.as_ref() != Some(&self.signature) {
+    pub fn is_met(&mut self, lab: &mut Lab, input: &str) -> Result<bool> {
+        let check = self.signature.kind.oracle().check(lab, &RawCase::new(input, self.steps.clone()))?;
+        let Some(failure) = check.failure().filter(|failure| failure.signature == self.signature) else {
             return Ok(false);
-        }
-        let verifies = verified_before(&run).unwrap_or(self.verifies);
-        let line = log::source_line(&run.stderr);
+        };
+        let verifies = failure.verifies.unwrap_or(self.verifies);
+        let line = source_line(&failure.run.stderr);
         let is_met = verifies >= self.verifies && self.line.get_or_insert_with(|| line.into()) == line;
         self.verifies |= is_met && verifies;
         Ok(is_met)

@@ -6,18 +6,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::shrinker::{Shrinker, Subject};
-use crate::ir::{self, Pipeline};
+use crate::ir::{CaseText, Pipeline, Traits};
 
 /// Past this, a run for each token would use up any budget.
 const MAX_TOKENS: usize = 2000;
 
-#[derive(Clone)]
-pub struct Text {
-    pub program: String,
-    pub pipeline: Pipeline,
-}
-
-impl Subject for Text {
+impl Subject for CaseText {
     fn pipeline(&self) -> &Pipeline {
         &self.pipeline
     }
@@ -26,18 +20,18 @@ impl Subject for Text {
         &mut self.pipeline
     }
 
-    fn finish_edit(&mut self, _: &ir::Traits) -> Option<String> {
-        Some(ir::join_case(&self.program, &self.pipeline))
+    fn finish_edit(&mut self, _: &Traits) -> Option<String> {
+        Some(self.to_string())
     }
 }
 
-pub fn remove_text(shrinker: &mut Shrinker<Text>) {
+pub fn remove_text(shrinker: &mut Shrinker<CaseText>) {
     shrinker.in_chunks(|text| lines(&text.program), remove);
     shrinker.each(|text| groups(&text.program), |text, group| remove(text, std::slice::from_ref(group)));
     shrinker.in_chunks(|text| tokens(&text.program), remove);
 }
 
-fn remove(text: &mut Text, chunk: &[Range<usize>]) {
+fn remove(text: &mut CaseText, chunk: &[Range<usize>]) {
     text.program.replace_range(chunk[0].start..chunk[chunk.len() - 1].end, "");
 }
 

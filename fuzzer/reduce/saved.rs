@@ -1,12 +1,14 @@
 //! Reduces the bugs that a campaign has saved.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::{Budget, Goal, Reduced, reduce};
+use super::goal::Goal;
+use super::reducer::Reducer;
+use super::shrinker::{Budget, Reduced};
+use crate::bugs::{Bug, BugStore};
+use crate::ir::{RawCase, Traits};
+use crate::oracle::{Lab, Pace};
 use crate::tool::{Limits, Target};
-use crate::triage::inputs::check_safe;
-use crate::triage::lab::{Lab, Pace};
-use crate::triage::{Bug, BugStore, findings};
 
 /// What one bug may cost outside a campaign: ten times the usual, and more for a large program.
 const RUNS_PER_BUG: f64 = 1500.0;
@@ -14,28 +16,33 @@ const RUNS_PER_OP: f64 = 10.0;
 
 /// Reduces a bug and rewrites its folder. Unless `is_final`, a bug on which the budget ends stays marked
 /// as unreduced, with the progress made.
-pub fn reduce_bug(lab: &mut Lab, store: &BugStore, bug: &Bug, budget: Budget, is_final: bool) -> Result<()> {
-    let original = bug.repro()?;
-    let target = lab.target;
-    let attempt = |lab: &mut Lab, paces: &[Pace]| -> Result<(String, bool)> {
-        Ok(match reduce(lab, &original, &mut Goal::new(&bug.signature), paces, budget)? {
-            Some(Reduced { case_text, finished }) => (case_text, finished || is_final),
+pub fn reduce_bug(
+    lab: &mut Lab,
+    store: &BugStore,
+    bug: &Bug,
+    reducer: Reducer,
+    is_final: bool,
+) -> Result<()> {
+    let original = bug.case()?;
+    // The gate would refuse each run; asking it first says why.
+    lab.target.admit(&original)?;
+    let text = str::from_utf8(&original.input).context("its input is not text")?;
+    let signature = bug.signature_on(lab.target);
+    let attempt = |lab: &mut Lab, paces: &[Pace]| -> Result<(RawCase, bool)> {
+        Ok(match reducer.reduce(lab, text, &mut Goal::new(signature, &original.steps), paces)? {
+            Some(Reduced { case_text, finished }) => (original.with_input(case_text), finished || is_final),
             None => (original.clone(), is_final),
         })
     };
-    if !bug.signature.kind.is_crash() {
-        let (smaller, finished) = attempt(lab, &[Pace::Hasty])?;
-        return findings::rewrite(lab, store, bug, &smaller, finished);
-    }
     let paces = if is_final { &[Pace::Hasty, Pace::Patient, Pace::Alone][..] } else { &[Pace::Hasty] };
     let (smaller, finished) = attempt(lab, paces)?;
-    if store.replace_repro(target, bug, &smaller, finished)? || !is_final {
+    if store.replace_case(lab, bug, &smaller, finished)? || !is_final {
         return Ok(());
     }
     // What a stray pointer hits differs between a target that is kept alive and a plain process.
     let (smaller, _) = attempt(lab, &[Pace::Alone])?;
     if smaller != original {
-        store.replace_repro(target, bug, &smaller, true)?;
+        store.replace_case(lab, bug, &smaller, true)?;
     }
     Ok(())
 }
@@ -43,6 +50,7 @@ pub fn reduce_bug(lab: &mut Lab, store: &BugStore, bug: &Bug, budget: Budget, is
 /// Reduces `bugs` on `jobs` threads, and hands each to `tell` with how that went.
 pub fn reduce_all(
     target: &Target,
+    traits: &Traits,
     store: &BugStore,
     bugs: &[Bug],
     limits: Limits,
@@ -61,10 +69,8 @@ pub fn reduce_all(
                 // Sending fails once the reader has given up.
                 queue.iter().try_for_each(|bug| {
                     let budget = Budget::of(RUNS_PER_BUG + RUNS_PER_OP * bug.shape.ops as f64);
-                    // A folder may have come from anywhere.
-                    let is_safe = bug.repro().and_then(|text| check_safe(&text, &target.info().passes));
-                    let result = is_safe.and_then(|()| reduce_bug(&mut lab, store, bug, budget, true));
-                    lab.take_crashes().for_each(drop);
+                    let result = reduce_bug(&mut lab, store, bug, Reducer { traits, budget }, true);
+                    lab.take_failures().for_each(drop);
                     done.send((bug, result)).ok()
                 })
             });

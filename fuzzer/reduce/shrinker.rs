@@ -4,9 +4,15 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Goal, Reduced};
+use super::goal::Goal;
 use crate::ir::{Case, Pipeline, Traits};
-use crate::triage::lab::Lab;
+use crate::oracle::Lab;
+
+pub struct Reduced {
+    pub case_text: String,
+    /// False if the budget ended first.
+    pub finished: bool,
+}
 
 /// When a reduction stops short.
 #[derive(Clone, Copy)]

@@ -2,47 +2,55 @@
 
 use anyhow::Result;
 
-use super::{Budget, Goal, reduce};
-use crate::ir::{self, Pipeline};
-use crate::tool::{Limits, Target};
-use crate::triage::Signature;
-use crate::triage::findings::Suspicion;
-use crate::triage::inputs::Input;
-use crate::triage::lab::{Lab, Mode, Pace};
+use super::goal::Goal;
+use super::reducer::Reducer;
+use super::shrinker::Budget;
+use crate::inputs::Input;
+use crate::ir::{CaseText, Traits};
+use crate::oracle::{Failure, Lab, ORACLES, Pace, Signature};
+use crate::tool::{Limits, Target, opt};
 
 /// About a minute of small runs: fifty times what a thousand ops usually take.
 const RUNS: f64 = 40_000.0;
 
 /// How a case fails, and its reduced form, in custom syntax if that fails too. `None` if it does not fail.
-pub fn reduce_case(target: &Target, limits: Limits, input: &Input) -> Result<Option<(Signature, String)>> {
+pub fn reduce_case(
+    target: &Target,
+    traits: &Traits,
+    limits: Limits,
+    input: &Input,
+) -> Result<Option<(Signature, String)>> {
     let lab = &mut Lab::new(target, limits, true);
-    let Some((signature, original)) = lab.at(Pace::Alone, |lab| failure(lab, &input.text))? else {
+    let Some(Failure { signature, case, .. }) = lab.at(Pace::Alone, |lab| failure(lab, input))? else {
         return Ok(None);
     };
-    let mut goal = Goal::new(&signature);
+    let (reducer, original) = (Reducer { traits, budget: Budget::of(RUNS) }, case.text());
+    let mut goal = Goal::new(&signature, &case.steps);
     for paces in [&[Pace::Hasty, Pace::Patient][..], &[Pace::Alone]] {
-        let Some(reduced) = reduce(lab, &original, &mut goal, paces, Budget::of(RUNS))? else { continue };
-        let (program, pipeline) = ir::split_case(&reduced.case_text)?;
-        let custom = lab.output(Mode::Custom, &program, &Pipeline::default())?;
-        for text in
-            custom.map(|custom| ir::join_case(&custom, &pipeline)).into_iter().chain([reduced.case_text])
-        {
+        let Some(reduced) = reducer.reduce(lab, &original, &mut goal, paces)? else { continue };
+        let generic = CaseText::parse(&reduced.case_text)?;
+        let custom = lab.output(&CaseText::bare(&*generic.program), opt::custom_step())?;
+        let custom = custom.map(|program| generic.with_program(program).to_string());
+        for text in custom.into_iter().chain([reduced.case_text]) {
             if lab.at(Pace::Alone, |lab| goal.is_met(lab, &text))? {
                 return Ok(Some((signature, text)));
             }
         }
     }
-    Ok(Some((signature, original)))
+    Ok(Some((signature, original.into())))
 }
 
-/// The crash of a case, or else its first finding, with the case that shows it.
-fn failure(lab: &mut Lab, case_text: &str) -> Result<Option<(Signature, String)>> {
-    if let (_, Some(crash)) = lab.run_and_sign(Mode::Custom, case_text)? {
-        return Ok(Some((crash, case_text.into())));
+/// The failure that the oracle named by its file sees in a case, or else the first that any sees.
+fn failure(lab: &mut Lab, input: &Input) -> Result<Option<Failure>> {
+    let named = input.claim.as_ref().map(|claim| claim.signature.kind.oracle());
+    if let Some(oracle) = named
+        && let Some(failure) = oracle.check(lab, &input.case)?.failure()
+    {
+        return Ok(Some(failure));
     }
-    for suspicion in Suspicion::ALL {
-        if let Some(finding) = suspicion.examine(lab, case_text)? {
-            return Ok(Some((finding.signature, finding.evidence.case_text)));
+    for oracle in ORACLES {
+        if let Some(failure) = oracle.examine(lab, &input.case)? {
+            return Ok(Some(failure));
         }
     }
     Ok(None)

@@ -11,7 +11,12 @@ use std::{
     sync::OnceLock,
 };
 
-use mlirfuzz::tool::Target;
+use mlirfuzz::ir::{CaseText, Pipeline, RawCase};
+use mlirfuzz::tool::{Target, opt};
+
+pub const OPT_21: &str = "MLIRFUZZ_TEST_OPT_21";
+pub const DEBIAN_19: &str = "MLIRFUZZ_TEST_DEBIAN_19";
+pub const DEBIAN_22: &str = "MLIRFUZZ_TEST_DEBIAN_22";
 
 /// The main target, 22.1.8 with assertions: `$MLIR_OPT`, or what `scripts/get-mlir-opt` installed.
 pub fn target() -> &'static Target {
@@ -26,32 +31,31 @@ pub fn open(path: &Path) -> Target {
 /// The `mlirfuzz` binary, aimed at the main target.
 pub fn mlirfuzz() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_mlirfuzz"));
-    command.env("MLIR_OPT", target().path());
+    // What the tests run is not to count as run by the user.
+    command.env("MLIR_OPT", target().path()).env("XDG_STATE_HOME", env!("CARGO_TARGET_TMPDIR"));
     command
 }
 
-/// The path in an environment variable that `scripts/test` sets. Without it, reports the test as skipped.
-pub fn optional(variable: &str) -> Option<PathBuf> {
-    let path = env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from);
-    if path.is_none() {
-        let note = format!(
-            "skipped {}: ${variable} is not set\n",
-            std::thread::current().name().unwrap_or("a test")
-        );
-        // Unlike `eprintln!`, this is not captured by the test harness.
-        std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).unwrap();
-    }
-    path
+/// The path in an environment variable that `scripts/test` sets. A test that may lack it is marked as ignored
+/// unless the matching feature of the package is on.
+pub fn needed(variable: &str) -> PathBuf {
+    let path = env::var_os(variable).filter(|path| !path.is_empty());
+    path.unwrap_or_else(|| panic!("${variable} is not set: run the tests with scripts/test")).into()
 }
 
-/// A file or folder under `$MLIRFUZZ_SHARED`. Without it, reports the test as skipped.
-pub fn shared(path: &str) -> Option<PathBuf> {
-    Some(optional("MLIRFUZZ_SHARED")?.join(path))
+/// A file or folder under `$MLIRFUZZ_SHARED`.
+pub fn shared(path: &str) -> PathBuf {
+    needed("MLIRFUZZ_SHARED").join(path)
 }
 
 /// A case from a program in any syntax and the passes inside `builtin.module(..)`.
 pub fn case(program: &str, passes: &str) -> String {
-    mlirfuzz::ir::join_case(program, &mlirfuzz::ir::Pipeline::parse(passes).unwrap())
+    CaseText::new(program, Pipeline::parse(passes).unwrap()).to_string()
+}
+
+/// A case as a maintainer would run it.
+pub fn raw(case_text: &str) -> RawCase {
+    RawCase::new(case_text, [opt::custom_step()])
 }
 
 /// Writes an executable shell script.

@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::process::{Command, Output};
 
-use mlirfuzz::tool::{Limits, Run};
-use mlirfuzz::triage::{Bug, BugStore, Recorded};
+use mlirfuzz::bugs::{Bug, BugStore, Recorded};
+use mlirfuzz::oracle::{self, Failure, Lab};
+use mlirfuzz::report::issue;
+use mlirfuzz::tool::{Limits, Run, Target};
 
-use crate::common::{case, target};
+use crate::common::{case, raw, target};
 
 /// Any pass that folds crashes on this.
 pub const FOLD: &str = r#""func.func"() <{function_type = () -> i1, sym_name = "f"}> ({
@@ -27,12 +29,27 @@ pub const HARMLESS: &str =
     "func.func @f(%a: i32) -> i32 {\n  %r = arith.addi %a, %a : i32\n  return %r : i32\n}\n";
 
 pub fn run(case_text: &str) -> Run {
-    target().run_plain(case_text.as_bytes(), &["--run-reproducer"], Limits::default()).unwrap()
+    target().run_plain(&raw(case_text), Limits::default()).unwrap()
+}
+
+pub fn failure(case_text: &str) -> Failure {
+    oracle::evident_in(&raw(case_text), &run(case_text)).expect(case_text)
+}
+
+pub fn store(dir: &Path) -> BugStore {
+    BugStore::open(dir, issue::report).unwrap()
+}
+
+pub fn lab(target: &Target) -> Lab<'_> {
+    Lab::new(target, Limits::default(), false)
+}
+
+pub fn repro(bug: &Bug) -> String {
+    bug.case().unwrap().text().into()
 }
 
 pub fn record(store: &BugStore, program: &str, passes: &str) -> Recorded {
-    let text = case(program, passes);
-    store.record(target(), &text, &run(&text), Some(7)).unwrap()
+    store.offer(&mut lab(target()), failure(&case(program, passes)), Some(7)).unwrap()
 }
 
 pub fn record_new(store: &BugStore, program: &str, passes: &str) -> Bug {
@@ -44,7 +61,7 @@ pub fn record_new(store: &BugStore, program: &str, passes: &str) -> Bug {
 
 /// Fills `dir` with the bugs of [`FOLD`], [`CAST`] and [`VERIFIER`].
 pub fn campaign(dir: &Path) -> [Bug; 3] {
-    let store = BugStore::open(dir).unwrap();
+    let store = store(dir);
     [(FOLD, "canonicalize"), (CAST, "convert-math-to-apfloat"), (VERIFIER, "cse")]
         .map(|(program, passes)| record_new(&store, program, passes))
 }

@@ -4,11 +4,10 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use mlirfuzz::triage::BugStore;
 use tempfile::tempdir;
 
 use crate::common::{case, mlirfuzz, target};
-use crate::crashes::{CAST, HARMLESS, VERIFIER, campaign, outcome, record_new};
+use crate::crashes::{self, CAST, HARMLESS, VERIFIER, campaign, lab, outcome, record_new};
 
 fn export(campaign: &Path, out: &Path, flags: &[&str]) -> String {
     let (status, output) = outcome(mlirfuzz().arg("export").arg(campaign).arg("--out").arg(out).args(flags));
@@ -17,7 +16,7 @@ fn export(campaign: &Path, out: &Path, flags: &[&str]) -> String {
 }
 
 /// lit's result for each test, in the order of their names.
-fn lit(tests: &Path) -> Vec<String> {
+pub fn lit(tests: &Path) -> Vec<String> {
     let mut command = Command::new("lit");
     command.args(["--show-all", "-j1", "--order=lexical"]).arg(tests).env("MLIR_OPT", target().path());
     let output = outcome(&mut command).1;
@@ -29,14 +28,13 @@ fn a_test_fails_while_its_bug_lives_and_passes_once_it_is_fixed() {
     let (dir, out) = (tempdir().unwrap(), tempdir().unwrap());
     let out = out.path().join("my tests");
     let [fold, cast, verifier] = campaign(dir.path());
-    BugStore::open(dir.path()).unwrap().replace_repro(target(), &cast, &cast.repro().unwrap(), true).unwrap();
+    crashes::store(dir.path()).replace_case(&mut lab(target()), &cast, &cast.case().unwrap(), true).unwrap();
     assert!(export(dir.path(), &out, &[]).contains("Crash tests: 3 added, 0 already there"));
     assert_eq!(lit(&out), ["FAIL"; 3]);
     assert!(outcome(mlirfuzz().arg("replay").arg(&out)).1.contains("still crashes: 3"));
 
     // In place of fixes: one program now compiles, and one gets a diagnostic.
-    let path =
-        |bug: &mlirfuzz::triage::Bug| out.join(format!("crashes/{}.mlir", bug.signature.folder_name()));
+    let path = |bug: &mlirfuzz::bugs::Bug| out.join(format!("crashes/{}.mlir", bug.signature.folder_name()));
     for (bug, from, to) in [(&cast, "vector<2xf16>", "f16"), (&verifier, "dma_start", "yield")] {
         fs::write(path(bug), fs::read_to_string(path(bug)).unwrap().replace(from, to)).unwrap();
     }
@@ -53,7 +51,7 @@ fn text_in_a_program_is_no_directive_to_lit() {
     let marker = dir.path().join("marker");
     let program =
         format!("module attributes {{a.b = \"RUN: touch {} #\"}} {{\n{VERIFIER}}}\n", marker.display());
-    record_new(&BugStore::open(dir.path()).unwrap(), &program, "");
+    record_new(&crashes::store(dir.path()), &program, "");
     export(dir.path(), out.path(), &["--xfail"]);
     assert_eq!(lit(out.path()), ["XFAIL"]);
     let test = fs::read_dir(out.path().join("crashes")).unwrap().next().unwrap().unwrap();
@@ -63,7 +61,7 @@ fn text_in_a_program_is_no_directive_to_lit() {
 #[test]
 fn the_distilled_corpus_drops_repeats_and_grows_only_by_what_is_new() {
     let (dir, out) = (tempdir().unwrap(), tempdir().unwrap());
-    BugStore::open(dir.path()).unwrap();
+    crashes::store(dir.path());
     let corpus = dir.path().join("corpus");
     fs::create_dir(&corpus).unwrap();
     for copy in 0..6 {

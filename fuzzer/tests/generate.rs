@@ -11,7 +11,7 @@ use mlirfuzz::ir::{Case, Pipeline};
 use mlirfuzz::tool::Target;
 use proptest::prelude::*;
 
-use crate::common::{mlirfuzz, open, optional, target};
+use crate::common::{DEBIAN_19, OPT_21, mlirfuzz, needed, open, raw, target};
 
 fn generator_on(target: &Target, settings: Settings) -> Generator {
     generator_for(Grammar::load(&[]).unwrap().into(), settings, target, &|_| {}).unwrap()
@@ -39,8 +39,9 @@ fn most_default_programs_verify() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-debian-packages"), ignore = "needs Debian's packages")]
 fn the_tables_fit_older_targets() {
-    for path in ["MLIRFUZZ_TEST_OPT_21", "MLIRFUZZ_TEST_DEBIAN_19"].into_iter().filter_map(optional) {
+    for path in [OPT_21, DEBIAN_19].map(needed) {
         let target = open(&path);
         let share = valid_share(&target, &cases(&generator_on(&target, Settings::default()), 500));
         assert!(share > 0.8, "{share} on {}", path.display());
@@ -107,7 +108,7 @@ fn an_experience_that_favours_nothing_changes_no_case() {
     let (nothing, mut neutral) = (Experience::default(), Experience::default());
     // A case that earns nothing hardly moves a score, and this one names no dialect, rule or pass.
     let candidate = usual().continue_from(usual().case_from_seed(0).program, 0, &nothing);
-    neutral.record(&candidate, &Lesson::default());
+    neutral.record(&candidate.case, &candidate.origin, &Lesson::default());
     for seed in 0..50 {
         let (first, second) = (usual().fresh(seed, &nothing), usual().fresh(seed, &neutral));
         assert!(first.origin.way != second.origin.way || first.case == second.case, "{seed}");
@@ -144,9 +145,7 @@ fn settings_narrow_dialects_passes_and_size() {
 #[test]
 fn default_pipelines_are_safe_and_hold_no_test_pass() {
     for case in cases(usual(), 3000) {
-        let passes = &target().info().passes;
-        case.pipeline.check_safe(passes).unwrap();
-        Pipeline::check_script_safe(&case.program.to_string(), passes).unwrap();
+        target().admit(&raw(&case.to_string())).unwrap();
         assert!(case.pipeline.steps.iter().all(|step| !step.pass.starts_with("test-")), "{}", case.pipeline);
     }
 }
@@ -198,7 +197,7 @@ fn experience_steers_away_from_a_pass_that_wastes_time() {
         let candidate = usual().fresh(seed, &experience);
         let wasted = runs_it(&candidate.case);
         let lesson = Lesson { verified: true, wasted, new_blocks: u32::from(!wasted), ..Lesson::default() };
-        experience.record(&candidate, &lesson);
+        experience.record(&candidate.case, &candidate.origin, &lesson);
     }
     assert!(uses(&experience) * 3 < before * 2, "{} after, {before} before", uses(&experience));
 }
@@ -213,7 +212,11 @@ fn a_fresh_case_that_names_a_seed_is_that_seeds_case() {
             assert_eq!(candidate.case, usual().case_from_seed(seed));
             named += 1;
         }
-        experience.record(&candidate, &Lesson { new_blocks: (seed % 2) as u32, ..Lesson::default() });
+        experience.record(
+            &candidate.case,
+            &candidate.origin,
+            &Lesson { new_blocks: (seed % 2) as u32, ..Lesson::default() },
+        );
     }
     assert!(named > 10);
 }

@@ -5,15 +5,14 @@ use std::process::{Command, Output};
 
 use mlirfuzz::grammar::Grammar;
 
-use crate::common::optional;
+use crate::common::needed;
 
-/// `None` if there is no installed MLIR with its headers and TableGen tools.
-pub fn import(file: &Path, out: &Path) -> Option<Output> {
-    let prefix = optional("MLIRFUZZ_TEST_LLVM")?;
+pub fn import(file: &Path, out: &Path) -> Output {
+    let prefix = needed("MLIRFUZZ_TEST_LLVM");
     let mut command = Command::new(env!("CARGO_BIN_EXE_mlirfuzz"));
     command.args(["grammar", "import"]).arg(file).arg("--out").arg(out);
     command.arg("-I").arg(prefix.join("include")).arg("--tblgen").arg(prefix.join("bin/llvm-tblgen"));
-    Some(command.output().unwrap())
+    command.output().unwrap()
 }
 
 const HEADER: &str = r#"
@@ -25,28 +24,28 @@ def D : Dialect { let name = "d"; let cppNamespace = "::d"; }
 "#;
 
 /// Imports the definitions, checks that the table loads, and gives its text.
-fn table_of(definitions: &str) -> Option<String> {
+fn table_of(definitions: &str) -> String {
     table_of_file(&format!("{HEADER}{definitions}"))
 }
 
-fn table_of_file(text: &str) -> Option<String> {
+fn table_of_file(text: &str) -> String {
     let dir = tempfile::tempdir().unwrap();
     std::fs::write(dir.path().join("D.td"), text).unwrap();
-    let output = import(&dir.path().join("D.td"), dir.path())?;
+    let output = import(&dir.path().join("D.td"), dir.path());
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     Grammar::load(&[dir.path().into()]).unwrap();
-    Some(std::fs::read_to_string(dir.path().join("d.ops")).unwrap())
+    std::fs::read_to_string(dir.path().join("d.ops")).unwrap()
 }
 
 #[track_caller]
-fn assert_lines(table: &Option<String>, wanted: &[&str]) {
-    let Some(table) = table else { return };
+fn assert_lines(table: &str, wanted: &[&str]) {
     for line in wanted {
         assert!(table.lines().any(|found| found.trim() == *line), "no `{line}` in:\n{table}");
     }
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-debian-packages"), ignore = "needs Debian's packages")]
 fn predicates_become_patterns_that_are_never_too_narrow() {
     let table = table_of(
         r#"
@@ -73,6 +72,7 @@ fn predicates_become_patterns_that_are_never_too_narrow() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-debian-packages"), ignore = "needs Debian's packages")]
 fn enums_bounds_and_formats_become_attribute_kinds() {
     let table = table_of(
         r#"
@@ -110,6 +110,7 @@ fn enums_bounds_and_formats_become_attribute_kinds() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-debian-packages"), ignore = "needs Debian's packages")]
 fn traits_are_found_through_lists_and_base_interfaces() {
     let table = table_of(
         r#"
@@ -130,6 +131,7 @@ fn traits_are_found_through_lists_and_base_interfaces() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-debian-packages"), ignore = "needs Debian's packages")]
 fn a_file_saved_on_windows_gives_the_same_table() {
     let clean = format!("{HEADER}def D_AOp : Op<D, \"a\">;\n");
     let saved = format!("\u{feff}{}", clean.replace('\n', "\r\n").replace("def ", "def\u{a0}"));
@@ -137,12 +139,13 @@ fn a_file_saved_on_windows_gives_the_same_table() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-debian-packages"), ignore = "needs Debian's packages")]
 fn bad_files_get_one_message_and_leave_the_tables_alone() {
     let dir = tempfile::tempdir().unwrap();
     let escaping = r#"def E : Dialect { let name = "../e"; } def E_AOp : Op<E, "a">;"#;
     for (text, cause) in [("def X : Missing;", "Missing"), ("", "no ops"), (escaping, "not a dialect name")] {
         std::fs::write(dir.path().join("D.td"), format!("{HEADER}{text}")).unwrap();
-        let Some(output) = import(&dir.path().join("D.td"), &dir.path().join("out")) else { return };
+        let output = import(&dir.path().join("D.td"), &dir.path().join("out"));
         let message = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.code(), Some(2));
         assert!(message.contains(cause) && message.lines().count() == 1, "{message}");

@@ -1,6 +1,7 @@
 //! Tests against a real mlir-opt.
 
 mod bug_store;
+mod builds;
 mod campaign;
 mod common;
 mod constants;
@@ -10,11 +11,13 @@ mod export;
 mod findings;
 mod generate;
 mod import;
+mod layers;
 mod learn;
 mod own_dialect;
 mod parser;
 mod reduce;
 mod replay;
 mod report;
+mod safety;
 mod signatures;
 mod tool;

@@ -4,10 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use mlirfuzz::triage::{self, Bug, Kind};
+use mlirfuzz::bugs::{self, Bug};
+use mlirfuzz::oracle::{Kind, crash};
 use tempfile::tempdir;
 
-use crate::common::{mlirfuzz, open, optional};
+use crate::common::{mlirfuzz, needed, open};
 use crate::import::import;
 use crate::learn::{finish, learn, verified_programs};
 
@@ -27,10 +28,9 @@ fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzzer/tests").join(path)
 }
 
-fn ledger_opt(flags: &[&str]) -> Option<PathBuf> {
-    optional("MLIRFUZZ_TEST_LLVM")?;
+fn ledger_opt(flags: &[&str]) -> PathBuf {
     let mut build = Command::new(fixture("ledger/build"));
-    Some(finish(build.arg(env!("CARGO_TARGET_TMPDIR")).args(flags), 0).lines().last()?.into())
+    finish(build.arg(env!("CARGO_TARGET_TMPDIR")).args(flags), 0).lines().last().unwrap().into()
 }
 
 fn campaign(tool: &Path, tables: &Path, flags: &str) -> Vec<Bug> {
@@ -38,7 +38,7 @@ fn campaign(tool: &Path, tables: &Path, flags: &str) -> Vec<Bug> {
     let mut command = mlirfuzz();
     command.args("run --seed 1 --jobs 1 --without reduction,findings".split(' ')).args(flags.split(' '));
     finish(command.arg("--out").arg(&out).arg("--mlir-opt").arg(tool).arg("--grammar").arg(tables), 0);
-    triage::list(&out).unwrap().bugs
+    bugs::list(&out).unwrap().bugs
 }
 
 #[track_caller]
@@ -48,32 +48,39 @@ fn assert_found(bugs: &[Bug], pass: &str, kind: Kind) {
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-debian-packages"), ignore = "needs Debian's packages")]
 fn imported_tables_find_the_faulty_pass() {
-    let (Some(tool), tables) = (ledger_opt(&[]), tempdir().unwrap()) else { return };
-    assert!(import(&fixture("ledger/Ledger.td"), tables.path()).unwrap().status.success());
-    assert_found(&campaign(&tool, tables.path(), "--dialects ledger --runs 300"), "MarkWidths", Kind::Signal);
+    let (tool, tables) = (ledger_opt(&[]), tempdir().unwrap());
+    assert!(import(&fixture("ledger/Ledger.td"), tables.path()).status.success());
+    assert_found(
+        &campaign(&tool, tables.path(), "--dialects ledger --runs 300"),
+        "MarkWidths",
+        crash::SIGNAL,
+    );
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-debian-packages"), ignore = "needs Debian's packages")]
 fn learned_tables_find_the_faulty_pass_with_a_type_that_no_example_has() {
-    let (Some(tool), tables) = (ledger_opt(&[]), tempdir().unwrap()) else { return };
+    let (tool, tables) = (ledger_opt(&[]), tempdir().unwrap());
     finish(learn(&fixture("ledger/examples"), tables.path()).arg("--mlir-opt").arg(&tool), 0);
     let bugs = campaign(&tool, tables.path(), "--dialects ledger --runs 300 --without mutation");
-    assert_found(&bugs, "MarkWidths", Kind::Signal);
+    assert_found(&bugs, "MarkWidths", crash::SIGNAL);
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-debian-packages"), ignore = "needs Debian's packages")]
 fn a_sanitizer_build_shows_the_use_after_free() {
-    let (Some(tool), tables) = (ledger_opt(&["-fsanitize=address"]), tempdir().unwrap()) else { return };
+    let (tool, tables) = (ledger_opt(&["-fsanitize=address"]), tempdir().unwrap());
     finish(learn(&fixture("ledger/examples"), tables.path()).arg("--mlir-opt").arg(&tool), 0);
     let bugs = campaign(&tool, tables.path(), "--dialects ledger --runs 30 --passes ledger-drop-audits");
-    assert_found(&bugs, "DropAudits", Kind::Sanitizer);
+    assert_found(&bugs, "DropAudits", crash::SANITIZER);
 }
 
 #[test]
 fn irees_dialects_are_learned_from_what_its_pipelines_print() {
     const DIALECTS: &str = "flow,stream,hal,util,vm";
-    let (Some(tool), dir) = (optional("MLIRFUZZ_TEST_IREE_OPT"), tempdir().unwrap()) else { return };
+    let (tool, dir) = (needed("MLIRFUZZ_TEST_IREE_OPT"), tempdir().unwrap());
     let mut input = fixture("iree/model.mlir");
     for (number, stage) in IREE_STAGES.iter().enumerate() {
         let output = dir.path().join(format!("{number}.mlir"));

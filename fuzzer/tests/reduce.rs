@@ -3,11 +3,13 @@
 use std::fs;
 use std::path::Path;
 
-use mlirfuzz::triage::{BugStore, Shape, Signature};
+use mlirfuzz::bugs::Shape;
+use mlirfuzz::oracle::Signature;
+use mlirfuzz::oracle::crash::signature_of_run;
 use tempfile::tempdir;
 
 use crate::common::{self, case, mlirfuzz, target};
-use crate::crashes::{CAST, FOLD, HARMLESS, campaign, outcome, record_new, run};
+use crate::crashes::{self, CAST, FOLD, HARMLESS, campaign, outcome, record_new, run};
 
 /// The crash of [`CAST`], inside a loop, behind a branch and a call, on odd types.
 const BURIED: &str = r#"
@@ -48,7 +50,7 @@ fn reduce(text: &str) -> String {
 }
 
 fn crash(text: &str) -> Signature {
-    Signature::of_run(&run(text)).expect(text)
+    signature_of_run(&run(text)).expect(text)
 }
 
 #[test]
@@ -90,8 +92,9 @@ fn a_case_that_the_target_cannot_read_shrinks_as_text() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-shared-files"), ignore = "needs $MLIRFUZZ_SHARED")]
 fn a_thousand_ops_become_a_few() {
-    let Some(path) = common::shared("large-crashes/01.mlir") else { return };
+    let path = common::shared("large-crashes/01.mlir");
     let small = reduce_file(&path);
     assert_eq!(crash(&small), crash(&fs::read_to_string(path).unwrap()));
     assert!(Shape::of(&small).ops <= 10 && Shape::of(&small).passes.len() == 1, "{small}");
@@ -100,22 +103,23 @@ fn a_thousand_ops_become_a_few() {
 #[test]
 fn a_campaign_is_reduced_in_place_and_only_once() {
     let dir = tempdir().unwrap();
-    let store = BugStore::open(dir.path()).unwrap();
+    let store = crashes::store(dir.path());
     let buried = record_new(&store, BURIED, "cse,convert-math-to-apfloat");
     record_new(&store, FOLD, "cse,canonicalize");
     let reduce = || outcome(mlirfuzz().arg("reduce").arg(dir.path()).args(["--jobs", "2"]));
     assert_eq!(reduce(), (0, "Reduced 2 bugs, skipped 0\n".into()));
     let now = store.get(&buried.signature).unwrap();
     assert_eq!((now.reduced, now.verifies, now.shape.ops), (true, true, 3));
-    assert_eq!(crash(&now.repro().unwrap()), buried.signature);
+    assert_eq!(crash(&crashes::repro(&now)), buried.signature);
     assert_eq!(reduce(), (0, "Reduced 0 bugs, skipped 0\n".into()));
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-debian-packages"), ignore = "needs Debian's packages")]
 fn bugs_that_another_target_lacks_are_left_as_they_are() {
-    let Some(other) = common::optional("MLIRFUZZ_TEST_DEBIAN_22") else { return };
+    let other = common::needed(common::DEBIAN_22);
     let dir = tempdir().unwrap();
-    let bug = record_new(&BugStore::open(dir.path()).unwrap(), FOLD, "sccp");
+    let bug = record_new(&crashes::store(dir.path()), FOLD, "sccp");
     let record = || fs::read(bug.folder.join("bug.json")).unwrap();
     let before = record();
     let (status, output) = outcome(mlirfuzz().arg("reduce").arg(dir.path()).arg("--mlir-opt").arg(other));
@@ -146,7 +150,7 @@ fn bad_input_gets_a_message_and_nothing_is_written() {
 #[test]
 fn our_own_finds_still_give_their_signatures() {
     let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/regressions");
-    let count = mlirfuzz::triage::inputs::read(target(), &tests).unwrap().cases.len();
+    let count = mlirfuzz::inputs::read(target(), &tests).unwrap().cases.len();
     let output = outcome(mlirfuzz().arg("replay").arg(tests)).1;
     assert!(count >= 24 && output.contains(&format!("{count} cases; still crashes: {count}\n")), "{output}");
 }

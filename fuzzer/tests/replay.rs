@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::Path;
 
+use mlirfuzz::inputs::{self, Known};
 use mlirfuzz::ir::Case;
-use mlirfuzz::triage::{Known, inputs};
 use tempfile::tempdir;
 
 use crate::common::{self, case, mlirfuzz, target};
-use crate::crashes::{CAST, FOLD, HARMLESS, campaign, outcome};
+use crate::crashes::{self, CAST, FOLD, HARMLESS, campaign, outcome};
 
 fn replay(path: &Path) -> (i32, String) {
     outcome(mlirfuzz().arg("replay").arg(path))
@@ -26,7 +26,7 @@ fn each_bug_of_a_campaign_gets_its_verdict() {
     let [fold, cast, verifier] = campaign(dir.path());
     let (status, output) = replay(dir.path());
     assert_eq!((status, output.contains("3 cases; still crashes: 3")), (1, true), "{output}");
-    fs::write(fold.folder.join("repro.mlir"), cast.repro().unwrap()).unwrap();
+    fs::write(fold.folder.join("repro.mlir"), crashes::repro(&cast)).unwrap();
     fs::write(cast.folder.join("repro.mlir"), case(HARMLESS, "cse")).unwrap();
     fs::write(verifier.folder.join("repro.mlir"), case("arith.renamed", "cse")).unwrap();
     let output = replay(dir.path()).1;
@@ -62,17 +62,18 @@ fn a_report_replays_however_it_was_saved() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-shared-files"), ignore = "needs $MLIRFUZZ_SHARED")]
 fn public_reports_reproduce_or_are_explained() {
-    let Some(reports) = common::shared("bug-reports") else { return };
+    let reports = common::shared("bug-reports");
     let loaded = inputs::read(target(), &reports).unwrap();
     let titles: Vec<_> =
-        loaded.cases.iter().map(|case| case.expected.as_ref().unwrap().to_string()).collect();
+        loaded.cases.iter().map(|case| case.claim.as_ref().unwrap().signature.to_string()).collect();
     assert_eq!(titles[0], "cast<RankedTensorType> failed in tosa::TableOp::verify");
     assert_eq!(titles[1], "cast<DenseElementsAttr> failed in vector::ShuffleOp::fold");
     assert!(titles[2].ends_with("in tensor::ExtractSliceOp::inferCanonicalRankReducedResultType"));
     assert!(titles[3].ends_with("in memref::SubViewOp::inferResultType"));
     assert_eq!(titles[4], "assertion \"invalid index for shaped type\" in tosa::ReverseOp::fold");
-    let Some(older) = common::optional("MLIRFUZZ_TEST_OPT_21") else { return };
+    let older = common::needed(common::OPT_21);
     let output = outcome(mlirfuzz().arg("replay").arg(&reports).arg("--mlir-opt").arg(older)).1;
     assert!(
         output.contains("116367.txt: still crashes") && output.contains("149325.txt: still crashes"),
@@ -94,11 +95,14 @@ fn lit_tests_give_a_seed_per_part_and_pipeline() {
     fs::write(dir.path().join("test.mlir"), test).unwrap();
     fs::write(dir.path().join("empty.mlir"), "").unwrap();
     let loaded = inputs::load(target(), dir.path()).unwrap();
-    let pipelines: Vec<_> =
-        loaded.cases.iter().map(|case| Case::parse(&case.text).unwrap().pipeline.to_string()).collect();
+    let pipelines: Vec<_> = loaded
+        .cases
+        .iter()
+        .map(|input| Case::parse(&input.case.text()).unwrap().pipeline.to_string())
+        .collect();
     let expected = ["func.func(affine-loop-unroll),canonicalize{max-iterations=1},cse", "func.func(sccp)"];
     assert_eq!(pipelines, expected.map(|passes| format!("builtin.module({passes})")));
-    assert_eq!(loaded.cases[0].ignored_flags, ["--test-absent"]);
+    assert_eq!(loaded.cases[0].left_out, ["--test-absent"]);
     let causes: Vec<_> =
         loaded.skips_by_cause().into_iter().map(|(count, cause, _)| (count, cause)).collect();
     assert_eq!(causes, [(2, "the target rejects it"), (1, "it holds no program")]);
@@ -138,7 +142,7 @@ fn known_bugs_come_from_campaigns_logs_and_cases() {
     let [fold, cast, verifier] = campaign(dir.path());
     let known = |paths: &[&Path]| {
         let known = Known::load(target(), &paths.iter().map(Into::into).collect::<Vec<_>>()).unwrap();
-        [&fold, &cast, &verifier].map(|bug| known.contains(&bug.signature))
+        [&fold, &cast, &verifier].map(|bug| known.holds(bug))
     };
     fs::write(dir.path().join("case.mlir"), case(FOLD, "sccp")).unwrap();
     assert_eq!(known(&[dir.path()]), [true, true, true]);
@@ -158,12 +162,23 @@ fn bytecode_is_read_through_the_target() {
     fs::write(dir.path().join("torn.mlirbc"), &fs::read(&bytecode).unwrap()[..40]).unwrap();
     let seeds = inputs::load(target(), dir.path()).unwrap();
     assert_eq!((seeds.cases.len(), seeds.skipped.len()), (1, 1));
-    assert!(Case::parse(&seeds.cases[0].text).unwrap().to_string().contains("\"arith.muli\""));
+    assert!(Case::parse(&seeds.cases[0].case.text()).unwrap().to_string().contains("\"arith.muli\""));
 }
 
 #[test]
-fn a_bare_flag_is_not_taken_for_a_pass_that_writes_files() {
-    let is_safe = |passes| inputs::check_safe(&case(HARMLESS, passes), &target().info().passes).is_ok();
-    assert!(is_safe("one-shot-bufferize{test-analysis-only dump-alias-sets}"));
-    assert!(!is_safe("inline{default-pipeline=snapshot-op-locations}"));
+fn a_case_keeps_every_setting_of_its_reproducer() {
+    // The second pass crashes on what the first leaves, which the verifier would refuse.
+    let strict = case(CAST, "convert-func-to-emitc,convert-math-to-apfloat");
+    assert_eq!(replay_text("a.mlir", &strict).0, 0);
+    let lax = strict.replace("verify_each: true", "// why\n verify_each: false // not\n");
+    let flag =
+        format!("// RUN: mlir-opt %s -convert-func-to-emitc -convert-math-to-apfloat -verify-each=0\n{CAST}");
+    for text in [&lax, &flag] {
+        assert!(replay_text("a.mlir", text).1.contains("1 case; crashes: 1"), "{text}");
+    }
+    let odd = case("module {}", "transform-interpreter{debug-payload-root-tag= entry-point=a}")
+        .replace("disable_threading: true", "disable_threading: false")
+        .replace("verify_each: true", "verify_each: false, later: \"x\"");
+    assert!(odd.contains("tag= entry"));
+    assert_eq!(mlirfuzz::ir::CaseText::parse(&odd).unwrap().to_string(), odd);
 }

@@ -5,15 +5,15 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Command;
 
-use mlirfuzz::tool::{Runner, RunnerOptions};
-use mlirfuzz::triage::{Bug, BugStore, Progress, Sample, html};
+use mlirfuzz::report::{Progress, Sample, html};
+use mlirfuzz::tool::{Runner, RunnerOptions, opt};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::common::{case, mlirfuzz, target};
-use crate::crashes::{FOLD, HARMLESS, campaign, outcome, record_new};
+use crate::common::{case, mlirfuzz, raw, target};
+use crate::crashes::{self, FOLD, HARMLESS, campaign, outcome, record_new};
 
-const HOSTILE: &str = "</script><img src=x onerror=\"window.hit=1\"><!--<script>@DATA@\u{1b}[2J";
+const HOSTILE: &str = "</script><img src=x onerror=\"window.hit=1\"><!--<script>{{ data }}\u{1b}[2J";
 
 fn report(dir: &Path, flags: &[&str]) -> String {
     let output = mlirfuzz().arg("report").arg(dir).args(flags).env("MLIR_OPT", "unneeded").output().unwrap();
@@ -70,11 +70,13 @@ fn a_folder_that_is_no_campaign_is_refused_untouched() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-debian-packages"), ignore = "needs Debian's packages")]
 fn the_page_copes_with_two_thousand_bugs_and_hostile_text() {
     let dir = tempdir().unwrap();
-    let real = record_new(&BugStore::open(dir.path()).unwrap(), FOLD, "canonicalize");
+    let real = record_new(&crashes::store(dir.path()), FOLD, "canonicalize");
     for number in 1..2000 {
-        let mut bug = Bug { verifies: number % 2 == 0, ..real.clone() };
+        let mut bug = real.clone();
+        bug.verifies = number % 2 == 0;
         bug.signature.place = format!("Pattern{number}::run");
         if number == 1234 {
             (bug.signature.message, bug.shape.passes) = (HOSTILE.into(), vec![HOSTILE.into()]);
@@ -115,12 +117,12 @@ fn the_page_copes_with_two_thousand_bugs_and_hostile_text() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-debian-packages"), ignore = "needs Debian's packages")]
 fn the_page_shows_which_patterns_of_a_pass_never_ran() {
     let dir = tempdir().unwrap();
-    BugStore::open(dir.path()).unwrap();
-    let mut runner =
-        Runner::new(target(), RunnerOptions { coverage: true, ..RunnerOptions::default() }).unwrap();
-    runner.run(&[&case(HARMLESS, "convert-arith-to-spirv")]).unwrap();
+    crashes::store(dir.path());
+    let mut runner = Runner::started(target(), RunnerOptions::default(), &opt::custom_step(), true).unwrap();
+    runner.run(&[raw(&case(HARMLESS, "convert-arith-to-spirv"))]).unwrap();
     html::save_coverage(dir.path(), target(), runner.coverage().unwrap()).unwrap();
     html::write(dir.path(), &Progress::default()).unwrap();
     let answer = in_browser(

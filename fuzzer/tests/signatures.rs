@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use mlirfuzz::triage::Signature;
+use mlirfuzz::oracle::crash::signature_of_log;
 use regex::{Captures, Regex};
 
 fn logs() -> Vec<(String, String)> {
@@ -20,7 +20,7 @@ fn logs() -> Vec<(String, String)> {
 fn each_log_gives_its_title() {
     assert!(logs().len() >= 12);
     for (title, log) in logs() {
-        assert_eq!(Signature::of_log(&log).expect(&title).to_string(), title);
+        assert_eq!(signature_of_log(&log).expect(&title).to_string(), title);
     }
 }
 
@@ -35,6 +35,6 @@ fn addresses_paths_and_line_numbers_do_not_matter() {
             Regex::new(pattern).unwrap().replace_all(&log, replace).into_owned()
         });
         assert_ne!(changed, log, "{title}");
-        assert_eq!(Signature::of_log(&changed), Signature::of_log(&log), "{title}");
+        assert_eq!(signature_of_log(&changed), signature_of_log(&log), "{title}");
     }
 }

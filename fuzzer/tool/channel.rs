@@ -1,8 +1,9 @@
-//! The memory shared with the preloaded library. The layout mirrors `preload/preload.h`.
+//! The memory shared with the preloaded library. The layout mirrors `preload/preload.h`; the build checks that.
 
 use std::{
     fs::File,
     mem::offset_of,
+    ops::Range,
     os::{fd::AsRawFd, unix::fs::FileExt},
     sync::Arc,
     time::Duration,
@@ -13,7 +14,7 @@ use bytemuck::{Pod, Zeroable};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 
 use super::{
-    outcome::{Ending, Limits, Run, text},
+    outcome::{Ending, Limits, Run},
     preloads::Checkpoint,
 };
 
@@ -27,6 +28,13 @@ const MAX_FRAMES: usize = 256;
 const MAX_MODULES: usize = 1024;
 const MAX_HITS: usize = 16 << 20;
 const OUTPUT_SIZE: usize = 32 << 20;
+// The values of `Record::ending`.
+const FINISHED: u64 = 1;
+const EXITED: u64 = 2;
+const SIGNALLED: u64 = 3;
+const TIMED_OUT: u64 = 4;
+
+include!(concat!(env!("OUT_DIR"), "/layout.rs"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Mode {
@@ -65,7 +73,8 @@ struct Record {
     stdout_overflowed: u64,
     ending: u64,
     code: u64,
-    new_blocks: u64,
+    first_hit: u64,
+    hit_count: u64,
     nanoseconds: u64,
     frame_count: u64,
     frames: [u64; MAX_FRAMES],
@@ -102,12 +111,14 @@ pub struct Module {
     pub code_size: u64,
 }
 
-/// What the library recorded of a case. `run` lacks its outcome and frames.
+/// What the library recorded of a case. `run` lacks its outcome, frames and blocks.
 pub struct Report {
     pub run: Run,
     pub ending: Option<Ending>,
     pub addresses: Vec<u64>,
     pub stdout_overflowed: bool,
+    /// Its part of what [`Channel::take_hits`] gives.
+    pub hits: Range<usize>,
     /// If the case started at a checkpoint, the target saw it as part of one line, from this column on.
     pub first_column: Option<usize>,
 }
@@ -148,15 +159,15 @@ impl Channel {
     /// Offers as many of `cases` as fit, each followed by the end marker.
     pub fn submit(
         &self,
-        cases: &[&str],
-        mut checkpoint_for: impl FnMut(&str) -> Option<Checkpoint>,
+        cases: &[&[u8]],
+        mut checkpoint_for: impl FnMut(&[u8]) -> Option<Checkpoint>,
     ) -> Result<()> {
         let (mut input, mut records) = (Vec::new(), Vec::new());
         for case in cases.iter().take(MAX_CASES) {
             let start = input.len();
             // The target takes the marker for one only if something follows it.
-            for part in [case, "\n", END_MARKER, "\n\n"] {
-                input.extend_from_slice(part.as_bytes());
+            for part in [case, &b"\n"[..], END_MARKER.as_bytes(), b"\n\n"] {
+                input.extend_from_slice(part);
             }
             if input.len() > INPUT_SIZE {
                 input.truncate(start);
@@ -185,22 +196,26 @@ impl Channel {
     }
 
     pub fn reports(&self, count: usize) -> Result<Vec<Report>> {
-        let output = |at: u64, size: u64| -> Result<String> {
+        let output = |at: u64, size: u64| -> Result<Vec<u8>> {
             let at = (at as usize).min(OUTPUT_SIZE);
-            Ok(text(self.read(offset_of!(Layout, output) + at, (size as usize).min(OUTPUT_SIZE - at))?))
+            self.read(offset_of!(Layout, output) + at, (size as usize).min(OUTPUT_SIZE - at))
         };
         let report = |record: &Record| {
-            let code = record.code as i32;
-            let endings = [Ending::Finished, Ending::Exited(code), Ending::Signalled(code), Ending::TimedOut];
             Ok(Report {
                 run: Run {
                     stdout: output(record.stdout_at, record.stdout_size)?,
-                    stderr: output(record.stderr_at, record.stderr_size)?,
-                    new_blocks: record.new_blocks as u32,
+                    stderr: String::from_utf8_lossy(&output(record.stderr_at, record.stderr_size)?).into(),
                     time: Duration::from_nanos(record.nanoseconds),
                     ..Run::default()
                 },
-                ending: endings.get((record.ending as usize).wrapping_sub(1)).copied(),
+                ending: match record.ending {
+                    FINISHED => Some(Ending::Finished),
+                    EXITED => Some(Ending::Exited(record.code as i32)),
+                    SIGNALLED => Some(Ending::Signalled(record.code as i32)),
+                    TIMED_OUT => Some(Ending::TimedOut),
+                    _ => None,
+                },
+                hits: record.first_hit as usize..record.first_hit.saturating_add(record.hit_count) as usize,
                 addresses: record.frames.iter().take(record.frame_count as usize).copied().collect(),
                 stdout_overflowed: record.stdout_overflowed != 0,
                 first_column: Some(record.first_column as usize).filter(|&column| column != 0),

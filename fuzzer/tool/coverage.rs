@@ -1,16 +1,18 @@
 //! Block coverage by one-shot breakpoints in a copy of the target's code.
 
-use std::{fs::File, os::unix::fs::FileExt};
+use std::{fs::File, ops::Range, os::unix::fs::FileExt};
 
 use anyhow::{Context, Result, ensure};
+use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
+    binary::Tool,
     blocks, cache,
     channel::{Channel, Module, memory_file},
     elf::Elf,
+    outcome::BlockId,
     symbols::demangle,
-    tool::Target,
 };
 
 const BREAKPOINT: u8 = 0xCC;
@@ -24,6 +26,8 @@ pub struct Coverage {
     parts: Vec<Part>,
     /// A bit for each block, in the order of `parts`.
     hit: Vec<u8>,
+    /// The blocks that keep their breakpoints.
+    watched: FxHashSet<BlockId>,
 }
 
 /// The blocks of one function.
@@ -32,8 +36,9 @@ pub struct FunctionCoverage {
     pub name: String,
     /// The name of its source file, if the symbols tell.
     pub source: Option<String>,
+    pub blocks: Range<BlockId>,
+    /// How many of them have run.
     pub hit: u32,
-    pub total: u32,
 }
 
 /// One module's share of the image.
@@ -45,16 +50,17 @@ struct Part {
 }
 
 impl Coverage {
-    pub(super) fn new(target: &Target, modules: &[Module]) -> Result<Self> {
+    pub(super) fn new(tool: &Tool, modules: &[Module]) -> Result<Self> {
         let image = memory_file()?;
-        let fingerprint = target.fingerprint().to_owned();
-        let mut coverage = Self { fingerprint, image, parts: Vec::new(), hit: Vec::new() };
+        let fingerprint = tool.fingerprint().to_owned();
+        let mut coverage =
+            Self { fingerprint, image, parts: Vec::new(), hit: Vec::new(), watched: FxHashSet::default() };
         let mut image_size = 0;
-        for module in modules.iter().filter(|module| target.holds_mlir(&module.path)) {
+        for module in modules.iter().filter(|module| tool.holds_mlir(&module.path)) {
             let elf = Elf::open(&module.path)?;
             let name = module.path.rsplit('/').next().unwrap_or_default();
             let mut blocks: Vec<u32> =
-                cache::remember(&target.cache_dir().join(format!("{name}.blocks")), || {
+                cache::remember(&tool.cache_dir().join(format!("{name}.blocks")), || {
                     blocks::find(&elf).with_context(|| format!("cannot find the blocks of {}", module.path))
                 })?;
             blocks.retain(|&block| u64::from(block).wrapping_sub(module.code_start) < module.code_size);
@@ -82,7 +88,7 @@ impl Coverage {
         self.parts.last().map_or(0, |part| part.first_block + part.blocks.len())
     }
 
-    /// For [`Runner::restore_coverage`](super::Runner::restore_coverage): a tag, and a bit for each block.
+    /// For [`Coverage::restore`]: a tag, and a bit for each block.
     pub fn save(&self) -> Vec<u8> {
         [&self.tag()[..], &self.hit].concat()
     }
@@ -94,7 +100,8 @@ impl Coverage {
             let Ok(elf) = Elf::open(&part.module.path) else { continue };
             for function in elf.functions().unwrap_or_default() {
                 let before = |address| part.blocks.partition_point(|&block| u64::from(block) < address);
-                let blocks = before(function.addresses.start)..before(function.addresses.end);
+                let number = |address| (part.first_block + before(address)) as BlockId;
+                let blocks = number(function.addresses.start)..number(function.addresses.end);
                 all.extend(elf.text_at(function.name_at).ok().map(|name| {
                     FunctionCoverage {
                         name: demangle(&name),
@@ -102,8 +109,8 @@ impl Coverage {
                             .source_at
                             .and_then(|at| elf.text_at(at).ok())
                             .filter(|source| !source.is_empty()),
-                        total: blocks.len() as u32,
-                        hit: blocks.filter(|index| self.is_hit(part.first_block + index)).count() as u32,
+                        hit: blocks.clone().filter(|&block| self.is_hit(block as usize)).count() as u32,
+                        blocks,
                     }
                 }));
             }
@@ -124,31 +131,71 @@ impl Coverage {
         Ok(())
     }
 
-    /// Records breakpoints that the target has reached, and has removed itself.
-    pub(super) fn note_hits(&mut self, places: &[u32]) {
-        for &place in places {
-            let Some(part) = self.parts.iter().rfind(|part| part.image_at <= u64::from(place)) else {
-                continue;
-            };
-            let address = u64::from(place) - part.image_at + part.module.code_start;
-            if let Ok(index) = part.blocks.binary_search(&(address as u32)) {
-                let block = part.first_block + index;
-                self.hit[block / 8] |= 1 << (block % 8);
-            }
-        }
+    /// From now on, every run lists which of these blocks it reached, and not only the first run to reach them.
+    /// Each costs a trap in every case that reaches it. They take the place of those watched before.
+    pub fn watch(&mut self, blocks: impl IntoIterator<Item = BlockId>) -> Result<()> {
+        self.watched = blocks.into_iter().collect();
+        self.plant_all()
     }
 
-    pub(super) fn restore(&mut self, saved: &[u8]) -> Result<()> {
+    pub(super) fn is_watching(&self) -> bool {
+        !self.watched.is_empty()
+    }
+
+    pub(super) fn is_of(&self, tool: &Tool) -> bool {
+        self.fingerprint == tool.fingerprint()
+    }
+
+    /// Records breakpoints that the target has reached, and has removed itself. Gives the blocks that are new, and
+    /// those that are watched.
+    pub(super) fn note_hits(&mut self, places: &[u32]) -> (Vec<BlockId>, Vec<BlockId>) {
+        let (mut new, mut watched) = (Vec::new(), Vec::new());
+        for &place in places {
+            let Some(block) = self.block_at(place) else { continue };
+            if !self.is_hit(block as usize) {
+                self.hit[block as usize / 8] |= 1 << (block % 8);
+                new.push(block);
+            }
+            if self.watched.contains(&block) {
+                watched.push(block);
+            }
+        }
+        (new, watched)
+    }
+
+    /// Records all the breakpoints of a batch, those between its cases too, and puts back those that are watched.
+    pub(super) fn end_batch(&mut self, places: &[u32]) -> Result<()> {
+        self.note_hits(places);
+        for &place in places {
+            if self.is_watching() && self.block_at(place).is_some_and(|block| self.watched.contains(&block)) {
+                self.image.write_all_at(&[BREAKPOINT], place.into())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn block_at(&self, place: u32) -> Option<BlockId> {
+        let part = self.parts.iter().rfind(|part| part.image_at <= u64::from(place))?;
+        let address = u64::from(place) - part.image_at + part.module.code_start;
+        Some((part.first_block + part.blocks.binary_search(&(address as u32)).ok()?) as BlockId)
+    }
+
+    /// Marks as hit, too, the blocks in what [`Coverage::save`] gave for the same build.
+    pub fn restore(&mut self, saved: &[u8]) -> Result<()> {
         let bits = saved.strip_prefix(&self.tag()).filter(|bits| bits.len() == self.hit.len());
         let bits = bits.context("the saved coverage is of another target")?;
         if bits.iter().zip(&self.hit).all(|(saved, ours)| saved & !ours == 0) {
             return Ok(());
         }
         self.hit.iter_mut().zip(bits).for_each(|(ours, saved)| *ours |= saved);
+        self.plant_all()
+    }
+
+    fn plant_all(&self) -> Result<()> {
         self.parts.iter().try_for_each(|part| self.plant(part, &Elf::open(&part.module.path)?))
     }
 
-    /// Writes the module's code to the image, with a breakpoint on each block that is not yet hit.
+    /// Writes the module's code to the image, with a breakpoint on each block that is watched or not yet hit.
     fn plant(&self, part: &Part, elf: &Elf) -> Result<()> {
         let Module { code_start, code_size, .. } = part.module;
         let mut buffer = vec![0; HUGE_PAGE as usize];
@@ -159,7 +206,7 @@ impl Coverage {
             let code = &mut buffer[..(end - start) as usize];
             elf.load(code_start + start, code)?;
             while let Some((at, block)) = blocks.next_if(|&(at, _)| at < end) {
-                if !self.is_hit(block) {
+                if !self.is_hit(block) || self.watched.contains(&(block as BlockId)) {
                     code[(at - start) as usize] = BREAKPOINT;
                 }
             }

@@ -25,16 +25,10 @@ impl std::error::Error for NoTarget {}
 
 /// The given tool, else `$MLIR_OPT`, else the installed one, else `mlir-opt` or the newest `mlir-opt-NN`.
 pub fn locate(given: Option<&Path>) -> Result<PathBuf> {
-    let named = given
-        .map(Path::to_owned)
-        .or_else(|| env::var_os("MLIR_OPT").filter(|name| !name.is_empty()).map(PathBuf::from));
-    let path = match named {
+    let path = match given.map(Path::to_owned).or_else(tool_of_environment) {
         Some(name) if name.components().count() == 1 && !name.exists() => on_path(&name).unwrap_or(name),
         Some(path) => path,
-        None => (dirs::data_dir().map(|data| data.join(INSTALLED)).filter(|path| path.exists()))
-            .or_else(|| on_path(Path::new("mlir-opt")))
-            .or_else(newest_numbered)
-            .ok_or(NoTarget)?,
+        None => installed_tool().ok_or(NoTarget)?,
     };
     ensure!(path.exists(), "the target {} does not exist", path.display());
     ensure!(
@@ -45,6 +39,17 @@ pub fn locate(given: Option<&Path>) -> Result<PathBuf> {
     ensure!(is_executable(&path), "the target {} is not executable", path.display());
     // Links are kept: a tool may go by the name that it was called by.
     Ok(path::absolute(path)?)
+}
+
+/// What `$MLIR_OPT` names.
+pub fn tool_of_environment() -> Option<PathBuf> {
+    env::var_os("MLIR_OPT").filter(|name| !name.is_empty()).map(PathBuf::from)
+}
+
+/// The tool that is used when none is named.
+pub fn installed_tool() -> Option<PathBuf> {
+    let installed = dirs::data_dir().map(|data| data.join(INSTALLED)).filter(|path| path.exists());
+    installed.or_else(|| on_path(Path::new("mlir-opt"))).or_else(newest_numbered)
 }
 
 fn is_executable(path: &Path) -> bool {

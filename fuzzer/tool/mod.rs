@@ -1,14 +1,19 @@
-//! Finding and probing an opt tool, running cases in it, and measuring their coverage.
+//! Finding and probing tools, running cases in them, and measuring their coverage.
 //!
-//! All of the crate's `unsafe` is in this layer. `docs/targets.md` explains how cases run.
+//! What is particular to one tool is behind [`ToolKind`]; [`opt`] is that of `mlir-opt`. Every case reaches a
+//! tool through [`Target`], whose gate decides whether it may run. All of the crate's `unsafe` is in this layer.
 
+mod binary;
 mod blocks;
 pub mod cache;
 mod channel;
 mod coverage;
+pub mod diagnostic;
 mod elf;
-mod help;
+mod gate;
+mod kind;
 mod locate;
+pub mod opt;
 mod outcome;
 mod plain;
 mod preloads;
@@ -18,10 +23,14 @@ mod runner;
 mod scratch;
 mod server;
 mod symbols;
-mod tool;
+mod target;
 
+pub use binary::{TargetChanged, Tool};
 pub use coverage::{Coverage, FunctionCoverage};
-pub use locate::NoTarget;
-pub use outcome::{Frame, Limits, Outcome, Run};
+pub use gate::Permits;
+pub use kind::{Inquiry, TargetInfo, ToolKind};
+pub use locate::{NoTarget, installed_tool, locate, tool_of_environment};
+pub use opt::Opt;
+pub use outcome::{BlockId, Frame, Limits, Outcome, Run};
 pub use runner::{Runner, RunnerOptions};
-pub use tool::{Target, TargetChanged, TargetInfo};
+pub use target::Target;

@@ -1,6 +1,6 @@
 //! What became of a case, and how that is told from the way the target ended.
 
-use std::{sync::Arc, time::Duration};
+use std::{borrow::Cow, sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +38,19 @@ pub enum Outcome {
     },
     Timeout,
     OutOfMemory,
+    /// The gate did not let it run. The reason stands in place of what it would have printed on stderr.
+    Refused,
 }
+
+impl Outcome {
+    /// Whether the tool crashed or hit a limit.
+    pub fn is_fatal(self) -> bool {
+        matches!(self, Self::Crash { .. } | Self::Timeout | Self::OutOfMemory)
+    }
+}
+
+/// The number of a basic block, within the [`Coverage`](super::Coverage) of one build.
+pub type BlockId = u32;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Frame {
@@ -50,32 +62,50 @@ pub struct Frame {
     pub offset: u64,
 }
 
+/// What became of a case in the last step that it came to.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Run {
     pub outcome: Outcome,
-    /// Empty if a [`Runner`](super::Runner)'s case printed more than 4 MB.
-    pub stdout: String,
+    /// The number of that step, from 0.
+    pub step: usize,
+    /// What that step read, unless it is the first.
+    pub step_input: Option<Vec<u8>>,
+    /// All of it.
+    pub stdout: Vec<u8>,
+    /// A long one has a note in place of its middle.
     pub stderr: String,
     /// The stack of a crash, innermost first.
     pub frames: Vec<Frame>,
-    pub new_blocks: u32,
+    /// The blocks that the case, in any step, was the first to reach.
+    pub new_blocks: Vec<BlockId>,
+    /// Those that it reached of the blocks given to [`Coverage::watch`](super::Coverage::watch), new or not.
+    pub watched_blocks: Vec<BlockId>,
     pub time: Duration,
     /// Whether the program verified and its passes were started. Unknown if a plain run did not finish.
     pub passes_began: Option<bool>,
 }
 
-/// Makes the target print its pipeline, which it does between verifying the program and running the passes.
-pub(super) const ANNOUNCE_PASSES: &str = "--dump-pass-pipeline";
+impl Run {
+    /// `stdout` as text.
+    pub fn printed(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.stdout)
+    }
 
-/// Removes what [`ANNOUNCE_PASSES`] printed, and tells whether it was there.
-pub(super) fn take_announcement(stderr: &mut String) -> bool {
-    let at_line_start = |&at: &usize| at == 0 || stderr.as_bytes()[at - 1] == b'\n';
-    let Some(start) = stderr.match_indices("Pass Manager with ").map(|(at, _)| at).find(at_line_start) else {
-        return false;
-    };
-    let end = stderr[start..].find(")\n\n").map_or(stderr.len(), |at| start + at + 3);
-    stderr.replace_range(start..end, "");
-    true
+    pub(super) fn refused(reason: &anyhow::Error) -> Run {
+        Run { outcome: Outcome::Refused, stderr: format!("{reason:#}"), ..Run::default() }
+    }
+
+    /// The run of a case that went on from this step to `next`.
+    pub(super) fn then(self, next: Run) -> Run {
+        Run {
+            step: self.step + 1,
+            step_input: Some(self.stdout),
+            new_blocks: [self.new_blocks, next.new_blocks].concat(),
+            watched_blocks: [self.watched_blocks, next.watched_blocks].concat(),
+            time: self.time + next.time,
+            ..next
+        }
+    }
 }
 
 /// How the target stopped working on a case.
@@ -98,16 +128,15 @@ const OUT_OF_MEMORY: [&str; 6] = [
 ];
 
 impl Ending {
-    /// The outcome of `run`, whose output and `passes_began` are filled in.
-    pub(super) fn outcome(self, run: &Run) -> Outcome {
+    /// The outcome of `run`, whose output and `passes_began` are filled in. `has_succeeded` stands in for an
+    /// exit status where there is none.
+    pub(super) fn outcome(self, run: &Run, has_succeeded: impl FnOnce(&Run) -> bool) -> Outcome {
         let failure = if run.passes_began == Some(true) { Outcome::PassFailed } else { Outcome::Rejected };
         match self {
             Self::TimedOut => Outcome::Timeout,
             Self::Exited(0) => Outcome::Fine,
-            // A pass may print and then fail, or emit an error and succeed; a printed module ends in a blank line.
-            Self::Finished if run.stdout.ends_with("\n\n") => Outcome::Fine,
-            Self::Finished if run.stdout.is_empty() || run.stderr.contains("error: ") => failure,
-            Self::Finished => Outcome::Fine,
+            Self::Finished if has_succeeded(run) => Outcome::Fine,
+            Self::Finished => failure,
             // The kernel's answers to a lack of memory and to endless output.
             Self::Signalled(libc::SIGKILL | libc::SIGXFSZ) => Outcome::OutOfMemory,
             _ if OUT_OF_MEMORY.iter().any(|text| run.stderr.contains(text)) => Outcome::OutOfMemory,
@@ -118,9 +147,4 @@ impl Ending {
             Self::Exited(_) => failure,
         }
     }
-}
-
-/// The target's output as text.
-pub(super) fn text(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }

@@ -8,11 +8,12 @@ use std::{
 use anyhow::{Result, bail};
 
 use super::{
+    binary::Tool,
     channel::{Channel, Mode, Module, memory_file},
-    outcome::{ANNOUNCE_PASSES, Ending, Limits, Outcome, Run, take_announcement},
-    process::{Launch, contents},
-    symbols::Symbolizer,
+    outcome::{Ending, Limits, Outcome, Run},
+    process::{Launch, MAX_FILE_SIZE, contents},
 };
+use crate::support::text::cap_log;
 
 const MAX_STDERR: usize = 1 << 20;
 
@@ -24,12 +25,12 @@ pub struct Finished {
     addresses: Vec<u64>,
 }
 
-pub fn execute(launch: &Launch, input: &[u8], args: &[&str], limits: Limits) -> Result<Finished> {
+pub fn execute(launch: &Launch, input: &[u8], flags: &[String], limits: Limits) -> Result<Finished> {
     let (stdin, stdout) = (memory_file()?, memory_file()?);
     stdin.write_all_at(input, 0)?;
     let channel = Channel::new(Mode::Watch, limits)?;
     let started = Instant::now();
-    let process = launch.start(launch.command(args, stdin, stdout.try_clone()?), &channel, limits)?;
+    let process = launch.start(launch.command(flags, stdin, stdout.try_clone()?), &channel, limits)?;
     let (status, stderr) = process.wait(limits.patience())?;
     let report = channel.reports(1)?.remove(0);
     // The library's word comes first: a launcher script hides the signal that ended the tool.
@@ -40,44 +41,30 @@ pub fn execute(launch: &Launch, input: &[u8], args: &[&str], limits: Limits) -> 
     if let Ending::Signalled(libc::SIGINT | libc::SIGTERM | libc::SIGHUP | libc::SIGQUIT) = ending {
         bail!("{} was interrupted", launch.path.display());
     }
-    let run = Run {
-        stdout: contents(&stdout)?,
-        stderr: shorten(stderr),
-        time: started.elapsed(),
-        ..Run::default()
-    };
+    // The start of a long log says how far the case got, and its end why it crashed.
+    let mut stderr = cap_log(&stderr, MAX_STDERR);
+    if ending == Ending::Signalled(libc::SIGXFSZ) {
+        stderr += &format!("\n[mlirfuzz stopped the tool at {} MiB of output]\n", MAX_FILE_SIZE >> 20);
+    }
+    let run = Run { stdout: contents(&stdout)?, stderr, time: started.elapsed(), ..Run::default() };
     Ok(Finished { run, ending, modules: channel.modules()?, addresses: report.addresses })
 }
 
-/// Runs with exactly `args`. If that fails, a second process tells whether the program or a pass was at fault.
-pub fn run(
-    launch: &Launch,
-    symbolizer: &Symbolizer,
-    input: &[u8],
-    args: &[&str],
-    limits: Limits,
-) -> Result<Run> {
-    let Finished { mut run, ending, modules, addresses } = execute(launch, input, args, limits)?;
-    run.outcome = ending.outcome(&run);
-    match run.outcome {
-        Outcome::Fine => run.passes_began = Some(true),
-        Outcome::Rejected => {
-            let mut again = execute(launch, input, &[args, &[ANNOUNCE_PASSES]].concat(), limits)?;
-            run.passes_began = Some(take_announcement(&mut again.run.stderr));
-            run.outcome = ending.outcome(&run);
+/// Runs with exactly `flags`. If that fails, a second process tells whether the program or a pass was at fault.
+pub fn run(tool: &Tool, input: &[u8], flags: &[String], limits: Limits) -> Result<Run> {
+    let kind = tool.launch.kind;
+    let Finished { mut run, ending, modules, addresses } = execute(&tool.launch, input, flags, limits)?;
+    let outcome = |run: &Run| ending.outcome(run, |run| kind.has_succeeded(run));
+    run.outcome = outcome(&run);
+    match (run.outcome, kind.announcing_flag()) {
+        (Outcome::Fine, _) => run.passes_began = Some(true),
+        (Outcome::Rejected, Some(flag)) => {
+            let mut again = execute(&tool.launch, input, &[flags, &[flag.into()]].concat(), limits)?;
+            run.passes_began = Some(kind.take_announcement(&mut again.run.stderr));
+            run.outcome = outcome(&run);
         }
-        Outcome::Crash { .. } => run.frames = symbolizer.frames(&addresses, &modules),
+        (Outcome::Crash { .. }, _) => run.frames = tool.symbolizer.frames(&addresses, &modules),
         _ => {}
     }
     Ok(run)
-}
-
-/// Keeps the start, which says how far the case got, and the end, which says why it crashed.
-fn shorten(mut stderr: String) -> String {
-    if stderr.len() > MAX_STDERR {
-        let cut = stderr.floor_char_boundary(MAX_STDERR / 2)
-            ..stderr.ceil_char_boundary(stderr.len() - MAX_STDERR / 2);
-        stderr.replace_range(cut, "\n[...]\n");
-    }
-    stderr
 }

@@ -1,4 +1,4 @@
-//! Asking an opt tool what it is and what it offers.
+//! Finding out what a binary is made of, and how it can be run.
 
 use std::{
     fs::{self, File},
@@ -7,25 +7,22 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use memchr::memmem;
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{
     channel::Mode,
+    diagnostic::cause,
     elf::Elf,
-    help,
+    kind::{Inquiry, TargetInfo},
     outcome::{Ending, Limits, Run},
     plain,
     process::Launch,
     server::Server,
-    tool::TargetInfo,
 };
-use crate::ir::{Anchor, PassInfo};
 
-const OLDEST_MLIR: u32 = 19;
 /// The text of an assertion that nearly all of MLIR's code includes.
 const COMMON_ASSERTION: &[u8] = b"argument of incompatible type!";
 
@@ -62,19 +59,14 @@ impl Probe {
         self.stamps.iter().any(|(path, stamp)| Stamp::of(path) != *stamp)
     }
 
-    /// Learns all but the anchors of passes, for which see [`anchor_question`].
-    pub fn run(path: &Path, extra_args: &[String]) -> Result<Self> {
-        let mut stamps = vec![(path.to_owned(), Stamp::of(path))];
-        // No memory limit until it is known whether the target can bear one.
-        let mut launch = Launch { path: path.to_owned(), extra_args: extra_args.to_vec(), sanitized: true };
-        let mut info = describe(&launch)?;
-        let trial = plain::execute(&launch, b"module {}", &["--run-reproducer"], Limits::default())?;
-        ensure!(
-            trial.ending == Ending::Exited(0),
-            "{} fails on an empty module{}",
-            path.display(),
-            cause(&trial.run)
-        );
+    /// Learns all but what [`ToolKind::complete`](super::ToolKind::complete) adds.
+    pub fn run(mut launch: Launch) -> Result<Self> {
+        let mut stamps = vec![(launch.path.clone(), Stamp::of(&launch.path))];
+        let mut info = launch.kind.describe(&launch)?;
+        let (input, flags) = launch.kind.trial();
+        let trial = plain::execute(&launch, input.as_bytes(), &flags, Limits::default())?;
+        let (name, cause) = (launch.path.display(), cause(&trial.run.stderr));
+        ensure!(trial.ending == Ending::Exited(0), "{name} fails on an empty module{cause}");
 
         let (mut mlir_modules, mut sanitized) = (Vec::<String>::new(), false);
         for (index, module) in trial.modules.iter().enumerate() {
@@ -102,41 +94,20 @@ impl Probe {
     }
 }
 
-fn describe(launch: &Launch) -> Result<TargetInfo> {
-    let ask = |flag| plain::execute(launch, b"", &[flag], Limits::default()).map(|finished| finished.run);
-    let name = launch.path.display();
-    let about = ask("--version")?;
-    let found = Regex::new(r"LLVM version ((\d+)\S*)")?.captures(&about.stdout);
-    // A downstream tool may print only a version of its own.
-    let (version, major) =
-        found.map_or(("unknown".into(), 0), |found| (found[1].into(), found[2].parse().unwrap_or(0)));
-    let help = ask("--help")?;
-    if !help.stdout.contains("--pass-pipeline") {
-        bail!("{name} is not an MLIR opt tool: its --help has no --pass-pipeline{}", cause(&help));
+impl Inquiry for Launch {
+    fn path(&self) -> &Path {
+        &self.path
     }
-    if (1..OLDEST_MLIR).contains(&major) || !help.stdout.contains("--output-split-marker") {
-        bail!("{name} is too old (version {version}): MLIR {OLDEST_MLIR} or later is needed");
-    }
-    let listing = ask("--show-dialects")?;
-    let Some((_, dialects)) = listing.stdout.split_once("Available Dialects:") else {
-        bail!("{name} does not list its dialects{}", cause(&listing));
-    };
-    let dialects =
-        dialects.split([',', ' ', '\n']).filter(|name| !name.is_empty()).map(String::from).collect();
-    let assertions = about.stdout.contains("with assertions");
-    Ok(TargetInfo { version, major, assertions, dialects, passes: help::passes(&help.stdout) })
-}
 
-/// The first line that a failed run printed, to end a message with.
-fn cause(run: &Run) -> String {
-    let line = run.stderr.lines().find(|line| !line.trim().is_empty());
-    let printable = |line: &str| line.chars().filter(|c| !c.is_control()).take(300).collect::<String>();
-    line.map(|line| format!(" ({})", printable(line))).unwrap_or_default()
+    fn ask(&self, flag: &str) -> Result<Run> {
+        Ok(plain::execute(self, b"", &[flag.into()], Limits::default())?.run)
+    }
 }
 
 fn best_mode(launch: &Launch, dialects: &[String]) -> Result<Mode> {
+    let (_, flags) = launch.kind.trial();
     let attempt =
-        |mode| Server::start(launch, mode, &[], Limits::default())?.warm_up(dialects, None).map(|_| mode);
+        |mode| Server::start(launch, mode, &flags, Limits::default())?.warm_up(dialects, None).map(|_| mode);
     // A sanitizer's shadow memory is too large to watch.
     if launch.sanitized {
         attempt(Mode::Fork)
@@ -157,21 +128,4 @@ fn fingerprint(launch: &Launch, mlir_modules: &[String]) -> Result<String> {
     }
     hash.update(launch.extra_args.join("\0").as_bytes());
     Ok(format!("{:016x}", hash.digest()))
-}
-
-/// A case that schedules `pass` on nested modules, of which it has none. The pass never runs, but the target
-/// objects if it could not.
-pub fn anchor_question(pass: &PassInfo) -> String {
-    let pipeline = format!("builtin.module(builtin.module({}))", pass.name);
-    format!(
-        "module {{}}\n{{-# external_resources: {{ mlir_reproducer: {{ pipeline: \"{pipeline}\" }} }} #-}}\n"
-    )
-}
-
-pub fn anchor_from(answer: &Run) -> Anchor {
-    match answer.stderr.split_once("' restricted to '").and_then(|(_, rest)| rest.split_once('\'')) {
-        Some((op, _)) => Anchor::Op(op.into()),
-        None if answer.stderr.contains("unable to schedule pass") => Anchor::Interface,
-        None => Anchor::Any,
-    }
 }

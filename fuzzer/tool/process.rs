@@ -29,11 +29,12 @@ use nix::{
 
 use super::{
     channel::{Channel, memory_file, path_for_target},
-    outcome::{Limits, text},
+    kind::ToolKind,
+    outcome::Limits,
     scratch::Scratch,
 };
 
-const MAX_FILE_SIZE: u64 = 256 << 20;
+pub const MAX_FILE_SIZE: u64 = 256 << 20;
 /// Linux's default, fixed so that a stack overflow and the address layout do not depend on the shell.
 const STACK_SIZE: u64 = 8 << 20;
 /// Waits are counted in ticks, so that time spent suspended does not count.
@@ -42,8 +43,9 @@ pub const TICK: Duration = Duration::from_millis(250);
 const F_SETSIG: i32 = 10;
 
 /// How to start a target.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Launch {
+    pub kind: &'static dyn ToolKind,
     pub path: PathBuf,
     pub extra_args: Vec<String>,
     /// Sanitizers reserve terabytes, so they are left to enforce the memory limit themselves.
@@ -60,9 +62,14 @@ pub struct Process {
 }
 
 impl Launch {
-    pub fn command(&self, args: &[&str], stdin: impl Into<Stdio>, stdout: impl Into<Stdio>) -> Command {
+    pub fn arguments(&self, flags: &[String]) -> Vec<String> {
+        let own = flags.iter().filter(|flag| !self.extra_args.contains(flag));
+        self.extra_args.iter().chain(own).cloned().collect()
+    }
+
+    pub fn command(&self, flags: &[String], stdin: impl Into<Stdio>, stdout: impl Into<Stdio>) -> Command {
         let mut command = Command::new(&self.path);
-        command.args(args).args(&self.extra_args).stdin(stdin).stdout(stdout);
+        command.args(self.arguments(flags)).stdin(stdin).stdout(stdout);
         command
     }
 
@@ -151,7 +158,7 @@ impl Process {
             waited += TICK;
         }
         self.end();
-        Ok((self.status.filter(|_| ended), contents(&self.stderr)?))
+        Ok((self.status.filter(|_| ended), String::from_utf8_lossy(&contents(&self.stderr)?).into()))
     }
 
     fn end(&mut self) {
@@ -179,8 +186,8 @@ pub fn readable_within_tick(descriptor: BorrowedFd) -> Result<bool> {
 }
 
 /// All that a target wrote to `file`.
-pub fn contents(file: &File) -> Result<String> {
+pub fn contents(file: &File) -> Result<Vec<u8>> {
     let mut bytes = vec![0; file.metadata()?.len() as usize];
     file.read_exact_at(&mut bytes, 0)?;
-    Ok(text(bytes))
+    Ok(bytes)
 }

@@ -1,59 +1,68 @@
-//! Running many cases, by the fastest way that works for the target.
+//! Running many cases, by the fastest way that works for each tool.
 
-use anyhow::{Context, Result};
+use std::borrow::Borrow;
+
+use anyhow::{Context, Result, anyhow};
 
 use super::{
+    binary::Tool,
     coverage::Coverage,
     outcome::{Limits, Outcome, Run},
+    plain,
     server::{Lost, Server},
-    tool::Target,
+    target::Target,
 };
+use crate::ir::{RawCase, ToolStep};
 
 #[derive(Clone, Debug)]
 pub struct RunnerOptions {
     pub limits: Limits,
-    pub coverage: bool,
-    /// Keep the target alive between cases. If not, each case gets a process, and there is no coverage.
+    /// Keep tools alive between cases. If not, each step gets a process, and there is no coverage.
     pub fork: bool,
-    /// Passed besides `--run-reproducer`. The default prints generic form.
-    pub args: Vec<String>,
 }
 
 impl Default for RunnerOptions {
     fn default() -> Self {
-        Self {
-            limits: Limits::default(),
-            coverage: false,
-            fork: true,
-            args: vec!["--mlir-print-op-generic".into()],
-        }
+        Self { limits: Limits::default(), fork: true }
     }
 }
 
 pub struct Runner {
     target: Target,
-    options: RunnerOptions,
+    lanes: Lanes,
+}
+
+/// A tool is kept alive once for each set of flags that it is run with.
+struct Lane {
+    tool: Tool,
+    flags: Vec<String>,
+    is_served: bool,
+    /// Missing, though the lane is served, from when one is lost until the next case.
     server: Option<Server>,
+}
+
+struct Lanes {
+    options: RunnerOptions,
+    open: Vec<Lane>,
     coverage: Option<Coverage>,
     notice: Option<String>,
 }
 
 impl Runner {
-    pub fn new(target: &Target, options: RunnerOptions) -> Result<Self> {
-        let mut runner = Self { target: target.clone(), options, server: None, coverage: None, notice: None };
-        if runner.options.fork {
-            let mut started = runner.start_server();
-            if let (Err(error), true) = (&started, runner.options.coverage) {
-                runner.notice = Some(format!("block coverage is off: {error:#}"));
-                (runner.options.coverage, runner.coverage) = (false, None);
-                started = runner.start_server();
-            }
-            if let Err(error) = started {
-                runner.notice =
-                    Some(format!("running a process per case, without block coverage: {error:#}"));
-                runner.options.fork = false;
-            }
+    /// A runner without coverage. Tools start when cases need them.
+    pub fn new(target: &Target, options: RunnerOptions) -> Self {
+        Self {
+            target: target.clone(),
+            lanes: Lanes { options, open: Vec::new(), coverage: None, notice: None },
         }
+    }
+
+    /// Starts the tool of `step` now, so that [`Runner::notice`] can tell what it lacks. With `coverage`, the
+    /// blocks of that tool are measured, under any flags.
+    pub fn started(target: &Target, options: RunnerOptions, step: &ToolStep, coverage: bool) -> Result<Self> {
+        let mut runner = Self::new(target, options);
+        target.admit(&RawCase::new([], [step.clone()]))?;
+        runner.lanes.open(target.tool(step)?, &step.flags, coverage);
         target.ensure_unchanged()?;
         Ok(runner)
     }
@@ -61,76 +70,121 @@ impl Runner {
     /// One run for each case, in order, whatever crashes.
     ///
     /// Fails with [`TargetChanged`](super::TargetChanged) if the target's files have changed since it was opened.
-    pub fn run(&mut self, cases: &[&str]) -> Result<Vec<Run>> {
+    pub fn run(&mut self, cases: &[impl Borrow<RawCase>]) -> Result<Vec<Run>> {
+        let cases: Vec<&RawCase> = cases.iter().map(Borrow::borrow).collect();
         let mut runs = Vec::with_capacity(cases.len());
-        while runs.len() < cases.len() {
-            let rest = &cases[runs.len()..];
-            let servable = rest.iter().take_while(|case| self.options.fork && Server::takes(case)).count();
-            if servable == 0 {
-                runs.push(self.run_alone(rest[0])?);
-                continue;
-            }
-            if self.server.is_none() {
-                self.target.ensure_unchanged()?;
-                self.start_server().context("cannot start the target again")?;
-            }
-            let Some(server) = &mut self.server else { continue };
-            let (done, lost) =
-                server.run(&rest[..servable], self.target.symbolizer(), self.coverage.as_mut())?;
-            let unfinished = rest[..servable].get(done.len());
-            let lost = lost.or(done.is_empty().then_some(Lost::Died));
-            runs.extend(done);
-            if lost.is_some() {
-                self.server = None;
-            }
-            match (lost, unfinished) {
-                (Some(Lost::Stuck), Some(_)) => {
-                    runs.push(Run {
-                        outcome: Outcome::Timeout,
-                        time: self.options.limits.patience(),
-                        ..Run::default()
-                    });
-                }
-                // Something else may have killed the server, so the case is not blamed unheard.
-                (Some(Lost::Died), Some(case)) => runs.push(self.run_alone(case)?),
-                _ => {}
-            }
+        for alike in cases.chunk_by(|first, second| first.steps == second.steps) {
+            let inputs: Vec<&[u8]> = alike.iter().map(|case| &case.input[..]).collect();
+            let execute =
+                |tool: &Tool, flags: &[String], inputs: &[&[u8]]| self.lanes.run(tool, flags, inputs);
+            runs.extend(self.target.run_steps(&alike[0].steps, &inputs, execute)?);
         }
-        self.target.ensure_unchanged()?;
         Ok(runs)
     }
 
     pub fn coverage(&self) -> Option<&Coverage> {
-        self.coverage.as_ref()
+        self.lanes.coverage.as_ref()
     }
 
-    /// Marks as hit, too, the blocks in what [`Coverage::save`] gave for the same target.
-    /// Returns whether that is what `saved` was.
-    pub fn restore_coverage(&mut self, saved: &[u8]) -> bool {
-        self.coverage.as_mut().is_some_and(|coverage| coverage.restore(saved).is_ok())
+    pub fn coverage_mut(&mut self) -> Option<&mut Coverage> {
+        self.lanes.coverage.as_mut()
     }
 
     /// Why the fast way of running cases, or coverage, is off although it was asked for.
     pub fn notice(&self) -> Option<&str> {
-        self.notice.as_deref()
+        self.lanes.notice.as_deref()
     }
+}
 
-    fn args(&self) -> Vec<&str> {
-        self.options.args.iter().map(String::as_str).collect()
-    }
-
-    fn run_alone(&self, case: &str) -> Result<Run> {
-        let args = [vec!["--run-reproducer"], self.args()].concat();
-        self.target.run_plain(case.as_bytes(), &args, self.options.limits)
-    }
-
-    fn start_server(&mut self) -> Result<()> {
-        let target = &self.target;
-        let server = Server::start(target.launch(), target.mode()?, &self.args(), self.options.limits)?;
-        if self.options.coverage && self.coverage.is_none() {
-            self.coverage = Some(Coverage::new(target, &server.modules)?);
+impl Lanes {
+    /// Adds a lane, with as much of speed and coverage as the tool and the system allow.
+    fn open(&mut self, tool: &Tool, flags: &[String], adds_coverage: bool) {
+        let mut server = None;
+        if self.options.fork {
+            let mut started = self.start_server(tool, flags, adds_coverage);
+            if let (Err(error), true) = (&started, adds_coverage) {
+                self.notice = Some(format!("block coverage is off: {error:#}"));
+                self.coverage = None;
+                started = self.start_server(tool, flags, false);
+            }
+            match started {
+                Ok(started) => server = Some(started),
+                Err(error) => {
+                    self.notice =
+                        Some(format!("running a process per case, without block coverage: {error:#}"));
+                }
+            }
         }
-        self.server = Some(server.warm_up(&target.info().dialects, self.coverage.as_mut())?);
-        Ok(())
+        self.open.push(Lane {
+            tool: tool.clone(),
+            flags: flags.to_vec(),
+            is_served: server.is_some(),
+            server,
+        });
+    }
+
+    fn start_server(&mut self, tool: &Tool, flags: &[String], adds_coverage: bool) -> Result<Server> {
+        let mode = tool.probe.mode.clone().map_err(|why| anyhow!(why))?;
+        let server = Server::start(&tool.launch, mode, flags, self.options.limits)?;
+        if adds_coverage {
+            self.coverage = Some(Coverage::new(tool, &server.modules)?);
+        }
+        server.warm_up(&tool.info().dialects, self.coverage.as_mut().filter(|coverage| coverage.is_of(tool)))
+    }
+
+    fn run(&mut self, tool: &Tool, flags: &[String], inputs: &[&[u8]]) -> Result<Vec<Run>> {
+        let mut runs = Vec::with_capacity(inputs.len());
+        while runs.len() < inputs.len() {
+            let is_it = |lane: &Lane| lane.tool.fingerprint() == tool.fingerprint() && lane.flags == flags;
+            match self.open.iter().position(is_it) {
+                Some(lane) => runs.extend(self.run_some(lane, tool, flags, &inputs[runs.len()..])?),
+                None => self.open(tool, flags, false),
+            }
+        }
+        Ok(runs)
+    }
+
+    /// Runs a leading part of `inputs`.
+    fn run_some(&mut self, lane: usize, tool: &Tool, flags: &[String], inputs: &[&[u8]]) -> Result<Vec<Run>> {
+        let limits = self.options.limits;
+        let alone = |input: &[u8]| plain::run(tool, input, flags, limits);
+        let servable = inputs.iter().take_while(|input| self.open[lane].is_served && Server::takes(input));
+        let servable = &inputs[..servable.count()];
+        if servable.is_empty() {
+            return Ok(vec![alone(inputs[0])?]);
+        }
+        let mut server = match self.open[lane].server.take() {
+            Some(server) => server,
+            None => {
+                tool.ensure_unchanged()?;
+                self.start_server(tool, flags, false).context("cannot start the target again")?
+            }
+        };
+        let coverage = self.coverage.as_mut().filter(|coverage| coverage.is_of(tool));
+        let (served, lost) = server.run(servable, &tool.symbolizer, coverage)?;
+        let lost = lost.or(served.is_empty().then_some(Lost::Died));
+        self.open[lane].server = Some(server).filter(|_| lost.is_none());
+        let mut runs = Vec::with_capacity(served.len() + 1);
+        for (served, input) in served.into_iter().zip(servable) {
+            let Run { new_blocks, watched_blocks, .. } = &served.run;
+            runs.push(if served.lacks_output {
+                Run {
+                    new_blocks: new_blocks.clone(),
+                    watched_blocks: watched_blocks.clone(),
+                    ..alone(input)?
+                }
+            } else {
+                served.run
+            });
+        }
+        match (lost, servable.get(runs.len())) {
+            (Some(Lost::Stuck), Some(_)) => {
+                runs.push(Run { outcome: Outcome::Timeout, time: limits.patience(), ..Run::default() });
+            }
+            // Something else may have killed the server, so the case is not blamed unheard.
+            (Some(Lost::Died), Some(input)) => runs.push(alone(input)?),
+            _ => {}
+        }
+        Ok(runs)
     }
 }

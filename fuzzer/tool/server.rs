@@ -11,23 +11,22 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Result, anyhow, bail, ensure};
-
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use memchr::memmem;
 use regex::{Captures, Regex};
 
 use super::{
     channel::{Channel, END_MARKER, INPUT_SIZE, Mode, Module, Report},
     coverage::Coverage,
-    outcome::{ANNOUNCE_PASSES, Ending, Limits, Outcome, Run, take_announcement},
+    kind::ToolKind,
+    outcome::{Ending, Limits, Outcome, Run},
     preloads::{Preloads, prologue},
     process::{Launch, Process, TICK, readable_within_tick},
     symbols::Symbolizer,
 };
 
-/// How MLIR before 22 names the first chunk of a split input.
-const CHUNK_NAME: &str = "within split at <stdin>:1 offset ";
-
 pub struct Server {
+    kind: &'static dyn ToolKind,
     process: Process,
     socket: UnixStream,
     channel: Channel,
@@ -36,6 +35,13 @@ pub struct Server {
     /// `None` if cases do not start at checkpoints.
     preloads: Option<Preloads>,
     pub modules: Vec<Module>,
+}
+
+/// A case that a server has run.
+pub struct Served {
+    pub run: Run,
+    /// It printed more than a server keeps, so `run` has only a part of that, and its outcome is not to be trusted.
+    pub lacks_output: bool,
 }
 
 /// Why a server is of no more use.
@@ -47,13 +53,11 @@ pub enum Lost {
 
 impl Server {
     /// Starts the target and waits until it asks for its input. Call [`Server::warm_up`] next.
-    pub fn start(launch: &Launch, mode: Mode, args: &[&str], limits: Limits) -> Result<Self> {
-        let markers =
-            [format!("--split-input-file={END_MARKER}"), format!("--output-split-marker={END_MARKER}")];
-        let ours =
-            ["--run-reproducer", "--mlir-disable-threading", ANNOUNCE_PASSES, &markers[0], &markers[1]];
-        let ours = ours.into_iter().filter(|arg| !args.contains(arg));
-        let args: Vec<&str> = ours.chain(args.iter().copied()).collect();
+    pub fn start(launch: &Launch, mode: Mode, flags: &[String], limits: Limits) -> Result<Self> {
+        let mut args = launch.kind.serving_flags(END_MARKER).context("the tool takes only one input")?;
+        args.extend(launch.kind.announcing_flag().map(String::from));
+        args.retain(|arg| !flags.contains(arg));
+        args.extend_from_slice(flags);
         let (socket, targets_end) = UnixStream::pair()?;
         let mut command = launch.command(&args, OwnedFd::from(targets_end), Stdio::null());
         // Otherwise each case would resolve again the symbols that the last restore forgot.
@@ -63,6 +67,7 @@ impl Server {
         let process = launch.start(command, &channel, limits)?;
         let may_use_checkpoints = mode == Mode::Snapshot;
         let mut server = Self {
+            kind: launch.kind,
             process,
             socket,
             channel,
@@ -86,8 +91,9 @@ impl Server {
         }
         // It ends in a parse error, which the library waits for.
         let load_all = prologue(dialects.iter().map(String::as_str)) + " )";
-        let (reports, lost) =
-            self.exchange(&[&load_all, "module {}", "module {}"], Limits::default(), &mut coverage)?;
+        let (trial, _) = self.kind.trial();
+        let inputs = [&load_all, trial, trial].map(str::as_bytes);
+        let (reports, lost) = self.exchange(&inputs, Limits::default(), &mut coverage)?;
         if lost.is_some() {
             return Err(self.last_words());
         }
@@ -110,14 +116,14 @@ impl Server {
 
     /// Checkpoints rest on how the target reads and parses, so they are used only if they are seen to work.
     fn try_checkpoints(&mut self, coverage: &mut Option<&mut Coverage>) -> Result<()> {
-        let trials = ["module @first {\n}", "module {\n  unknown\n}"];
+        let trials = ["module @first {\n}", "module {\n  unknown\n}"].map(str::as_bytes);
         let (mut answers, mut reached) = (Vec::new(), false);
         for preloads in [None, Some(Preloads::default())] {
             self.preloads = preloads;
             let (reports, _) = self.exchange(&trials, Limits::default(), coverage)?;
             reached = reports.iter().all(|report| report.first_column.is_some());
             let answer = |(report, case)| {
-                let run = self.judge(report, case, &Symbolizer::default());
+                let run = self.judge(report, case, &Symbolizer::default()).run;
                 (run.outcome, run.stdout, run.stderr.lines().next().map(String::from))
             };
             answers.push(reports.into_iter().zip(trials).map(answer).collect::<Vec<_>>());
@@ -127,18 +133,25 @@ impl Server {
     }
 
     /// Whether `case` can be sent to a server.
-    pub fn takes(case: &str) -> bool {
+    pub fn takes(case: &[u8]) -> bool {
         // The target warns of a marker that lacks its last two characters.
-        case.len() < INPUT_SIZE / 2 && !case.contains(&END_MARKER[..END_MARKER.len() - 2])
+        let near_marker = &END_MARKER.as_bytes()[..END_MARKER.len() - 2];
+        // Bytecode does not bear the line break that comes before the marker.
+        case.len() < INPUT_SIZE / 2
+            && memmem::find(case, near_marker).is_none()
+            && !case.starts_with(crate::ir::BYTECODE_MAGIC)
     }
 
     /// Runs a leading part of `cases`. If the server is lost, it was at the case after those returned.
     pub fn run(
         &mut self,
-        cases: &[&str],
+        cases: &[&[u8]],
         symbolizer: &Symbolizer,
         mut coverage: Option<&mut Coverage>,
-    ) -> Result<(Vec<Run>, Option<Lost>)> {
+    ) -> Result<(Vec<Served>, Option<Lost>)> {
+        // Watched blocks get their breakpoints back between exchanges.
+        let is_watching = coverage.as_ref().is_some_and(|coverage| coverage.is_watching());
+        let cases = if is_watching { &cases[..1] } else { cases };
         let (reports, lost) = self.exchange(cases, self.limits, &mut coverage)?;
         self.process.scratch.empty();
         Ok((
@@ -153,19 +166,26 @@ impl Server {
 
     fn exchange(
         &mut self,
-        cases: &[&str],
+        cases: &[&[u8]],
         limits: Limits,
         coverage: &mut Option<&mut Coverage>,
     ) -> Result<(Vec<Report>, Option<Lost>)> {
-        self.channel.submit(cases, |case| Some(self.preloads.as_mut()?.choose(case)))?;
+        self.channel
+            .submit(cases, |case| Some(self.preloads.as_mut()?.choose(str::from_utf8(case).ok()?)))?;
         let lost = match self.socket.write_all(&[0]) {
             Ok(()) => self.await_idle(limits.patience())?,
             Err(_) => Some(Lost::Died),
         };
+        let mut reports = self.channel.reports(self.channel.done_count()?.min(cases.len()))?;
         if let Some(coverage) = coverage {
-            coverage.note_hits(&self.channel.take_hits()?);
+            let hits = self.channel.take_hits()?;
+            for Report { run, hits: own, .. } in &mut reports {
+                (run.new_blocks, run.watched_blocks) =
+                    coverage.note_hits(hits.get(own.clone()).unwrap_or(&[]));
+            }
+            coverage.end_batch(&hits)?;
         }
-        Ok((self.channel.reports(self.channel.done_count()?.min(cases.len()))?, lost))
+        Ok((reports, lost))
     }
 
     fn await_idle(&mut self, patience: Duration) -> Result<Option<Lost>> {
@@ -181,26 +201,19 @@ impl Server {
         Ok(self.socket.read_exact(&mut [0]).err().map(|_| Lost::Died))
     }
 
-    fn judge(&self, report: Report, case: &str, symbolizer: &Symbolizer) -> Run {
+    fn judge(&self, report: Report, case: &[u8], symbolizer: &Symbolizer) -> Served {
         let mut run = report.run;
-        run.passes_began = Some(take_announcement(&mut run.stderr));
-        if run.stderr.contains(CHUNK_NAME) {
-            run.stderr = run.stderr.replace(CHUNK_NAME, "<stdin>");
-        }
+        let was_announced = self.kind.take_announcement(&mut run.stderr);
+        run.passes_began = self.kind.announcing_flag().map(|_| was_announced);
         if let Some(first_column) = report.first_column {
             run.stderr = correct_positions(&run.stderr, case, first_column);
         }
-        run.outcome = report.ending.unwrap_or(Ending::TimedOut).outcome(&run);
-        if report.stdout_overflowed {
-            run.stdout = String::new();
-            if report.ending == Some(Ending::Finished) {
-                run.outcome = Outcome::Fine;
-            }
-        }
+        run.outcome =
+            report.ending.unwrap_or(Ending::TimedOut).outcome(&run, |run| self.kind.has_succeeded(run));
         if matches!(run.outcome, Outcome::Crash { .. }) {
             run.frames = symbolizer.frames(&report.addresses, &self.modules);
         }
-        run
+        Served { run, lacks_output: report.stdout_overflowed }
     }
 
     fn last_words(self) -> anyhow::Error {
@@ -210,14 +223,14 @@ impl Server {
 }
 
 /// Turns columns of the one long line that the target saw back into lines and columns of `case`.
-fn correct_positions(stderr: &str, case: &str, first_column: usize) -> String {
+fn correct_positions(stderr: &str, case: &[u8], first_column: usize) -> String {
     static POSITION: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(<stdin>"?):1:([0-9]+)"#).expect("a valid pattern"));
     let correct = |found: &Captures| {
         let offset = found[2].parse::<usize>().ok().and_then(|column| column.checked_sub(first_column));
         // An implicit module has no place in the text.
         let (line, column) = offset.map_or((0, 0), |offset| {
-            let before = &case.as_bytes()[..offset.min(case.len())];
+            let before = &case[..offset.min(case.len())];
             let line_start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
             (memchr::memchr_iter(b'\n', before).count() + 1, before.len() - line_start + 1)
         });

@@ -14,10 +14,10 @@ use libafl_bolts::shmem::UnixShMem;
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 
 use super::pages::Pages;
-use super::{EVENT, HEARTBEAT, STOP};
+use super::tags::{EVENT, HEARTBEAT, STOP};
 use crate::campaign::message::note;
-use crate::campaign::node::Ending;
-use crate::campaign::plan::{Peers, Plan, stop_flag};
+use crate::campaign::plan::{Peers, Plan};
+use crate::campaign::process::{Ending, stop_flag};
 
 /// A broker keeps every message for those who join later, so after this much the node starts afresh.
 const MAX_TRAFFIC_BYTES: u64 = 128 << 20;

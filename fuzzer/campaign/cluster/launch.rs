@@ -12,11 +12,11 @@ use nix::sched::{sched_getaffinity, sched_setaffinity};
 use nix::unistd::Pid;
 
 use super::broker;
-use super::link::{Link, Seat};
+use super::link::Link;
 use super::pages::Pages;
-use crate::campaign::engine::from_libafl;
-use crate::campaign::node::{Ending, end_with_parent, exit};
-use crate::campaign::plan::{Peers, Plan};
+use crate::campaign::glue::from_libafl;
+use crate::campaign::plan::{Peers, Plan, WorkerSlot};
+use crate::campaign::process::{Ending, end_with_parent, exit};
 
 /// Runs `work` in each of `plan.jobs` processes. Every process, this one too, ends through [`exit`].
 pub fn launch(plan: &Plan, work: impl FnOnce(Link) -> Result<Ending>) -> Result<Ending> {
@@ -44,8 +44,8 @@ pub fn launch(plan: &Plan, work: impl FnOnce(Link) -> Result<Ending>) -> Result<
             true => Ok(()),
             false => Ok(sched_setaffinity(this, &affinity)?),
         });
-        let seat = Seat { index: client.id() - 1, jobs: plan.jobs };
-        let link = prepared.and_then(|()| Link::to_broker(port, seat).map_err(from_libafl));
+        let slot = WorkerSlot { index: client.id() - 1, jobs: plan.jobs };
+        let link = prepared.and_then(|()| Link::to_broker(port, slot).map_err(from_libafl));
         Ok((None::<()>, link.unwrap_or_else(|error| exit(Err(error)))))
     };
     Launcher::builder()

@@ -2,7 +2,6 @@
 //! word is taken, from a peer on another machine, whose cases must be checked and run here.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::time::Duration;
 
 use libafl::Error;
@@ -10,66 +9,58 @@ use libafl::events::{
     Event, EventConfig, EventFirer, EventReceiver, EventWithStats, ProgressReporter, SendExiting,
 };
 use libafl::state::Stoppable;
+use libafl_bolts::HasLen;
 use libafl_bolts::llmp::{LLMP_FLAG_FROM_B2B, LlmpClient};
 use libafl_bolts::shmem::UnixShMem;
 
 use super::pages::Pages;
-use super::{EVENT, STOP};
-use crate::campaign::engine::State;
-use crate::campaign::engine::input::CaseInput;
-use crate::campaign::engine::knowledge::notebook;
+use super::tags::{EVENT, STOP};
+use crate::campaign::engine::state::{State, metadata};
+use crate::campaign::input::CaseInput;
+use crate::campaign::plan::WorkerSlot;
 use crate::campaign::stats::Count;
 
 /// When peers send faster than we run, the oldest of their cases are dropped.
 const MAX_WAITING_BYTES: usize = 64 << 20;
 
-/// A worker's place among those of its node.
-#[derive(Clone, Copy, Debug)]
-pub struct Seat {
-    pub index: usize,
-    pub jobs: usize,
-}
-
-impl Seat {
-    /// Deals out work that one worker of the node should do.
-    pub fn owns(self, hash: u64) -> bool {
-        hash % self.jobs as u64 == self.index as u64
-    }
-}
-
 pub struct Link {
-    pub seat: Seat,
+    pub slot: WorkerSlot,
     client: Option<LlmpClient<UnixShMem, Pages>>,
-    from_peers: VecDeque<Arc<str>>,
+    from_peers: VecDeque<CaseInput>,
     waiting_bytes: usize,
 }
 
 impl Link {
     /// The link of a single job, which has nobody to talk to.
     pub fn alone() -> Self {
-        Self { seat: Seat { index: 0, jobs: 1 }, client: None, from_peers: VecDeque::new(), waiting_bytes: 0 }
+        Self {
+            slot: WorkerSlot { index: 0, jobs: 1 },
+            client: None,
+            from_peers: VecDeque::new(),
+            waiting_bytes: 0,
+        }
     }
 
-    pub(super) fn to_broker(port: u16, seat: Seat) -> Result<Self, Error> {
+    pub(super) fn to_broker(port: u16, slot: WorkerSlot) -> Result<Self, Error> {
         let client = LlmpClient::create_attach_to_tcp(Pages::default(), port)?;
         // A page vanishes with its last user, so the broker must have ours before we can end.
         while !client.safe_to_unmap() {
             std::thread::sleep(Duration::from_millis(5));
         }
-        Ok(Self { seat, client: Some(client), ..Self::alone() })
+        Ok(Self { slot, client: Some(client), ..Self::alone() })
     }
 
-    /// The next text that a peer sent. Nothing about it has been checked.
-    pub fn take_from_peer(&mut self) -> Option<Arc<str>> {
-        let text = self.from_peers.pop_front()?;
-        self.waiting_bytes -= text.len();
-        Some(text)
+    /// The next case that a peer sent. Nothing about it has been checked.
+    pub fn take_from_peer(&mut self) -> Option<CaseInput> {
+        let input = self.from_peers.pop_front()?;
+        self.waiting_bytes -= input.len();
+        Some(input)
     }
 
     fn hold(&mut self, input: CaseInput) {
-        if self.seat.owns(input.text_hash()) {
-            self.waiting_bytes += input.text.len();
-            self.from_peers.push_back(input.text);
+        if self.slot.owns(input.bytes_hash()) {
+            self.waiting_bytes += input.len();
+            self.from_peers.push_back(input);
         }
         while self.waiting_bytes > MAX_WAITING_BYTES {
             self.take_from_peer();
@@ -81,7 +72,7 @@ impl EventFirer<CaseInput, State> for Link {
     fn fire(&mut self, state: &mut State, event: EventWithStats<CaseInput>) -> Result<(), Error> {
         let Some(client) = &mut self.client else { return Ok(()) };
         let bytes = postcard::to_stdvec(&event)?;
-        notebook(state).tally.add(Count::BytesSent, bytes.len() as u64);
+        metadata(state).tally.add(Count::BytesSent, bytes.len() as u64);
         client.send_buf(EVENT, &bytes)
     }
 
@@ -115,7 +106,7 @@ impl EventReceiver<CaseInput, State> for Link {
                     self.hold(input.clone());
                 }
                 Event::NewTestcase { observers_buf: Some(_), .. } => {
-                    notebook(state).tally.add(Count::FromSiblings, 1);
+                    metadata(state).tally.add(Count::FromSiblings, 1);
                     return Ok(Some((event, true)));
                 }
                 // A sibling's bugs are in the folder already.

@@ -1,8 +1,8 @@
 //! LibAFL's executor runs one input at a time and the target is fast only in batches, so a stage has
-//! a batch run ahead, and LibAFL is then handed the results one by one.
+//! a batch run ahead, and LibAFL is then handed the results one by one. A stage that does not run
+//! ahead works too.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use anyhow::Result;
 use libafl::Error;
@@ -10,16 +10,19 @@ use libafl::executors::{Executor, ExitKind, HasObservers};
 use libafl::state::HasExecutions;
 use libafl_bolts::tuples::RefIndexable;
 
-use super::input::CaseInput;
 use super::observers::{EffectObserver, Observers, RunObserver};
-use super::{State, to_libafl};
+use super::state::{State, metadata};
+use crate::campaign::glue::to_libafl;
+use crate::campaign::input::CaseInput;
+use crate::campaign::stats::Count;
+use crate::ir::RawCase;
 use crate::tool::{Outcome, Run, Runner};
 
 pub struct BatchExecutor {
     pub runner: Runner,
     pub observers: Observers,
     reads_output: bool,
-    ran_ahead: VecDeque<(Arc<str>, Run)>,
+    ran_ahead: VecDeque<(RawCase, Run)>,
 }
 
 impl BatchExecutor {
@@ -29,9 +32,9 @@ impl BatchExecutor {
 
     /// Runs the inputs now, for `run_target` to be asked about in the same order.
     pub fn run_ahead(&mut self, inputs: &[CaseInput]) -> Result<()> {
-        let texts: Vec<&str> = inputs.iter().map(|input| &*input.text).collect();
-        let runs = self.runner.run(&texts)?;
-        self.ran_ahead = inputs.iter().map(|input| Arc::clone(&input.text)).zip(runs).collect();
+        let cases: Vec<RawCase> = inputs.iter().map(|input| input.raw().clone()).collect();
+        let runs = self.runner.run(&cases)?;
+        self.ran_ahead = cases.into_iter().zip(runs).collect();
         Ok(())
     }
 }
@@ -44,13 +47,17 @@ impl<EM, Z> Executor<EM, CaseInput, State, Z> for BatchExecutor {
         _: &mut EM,
         input: &CaseInput,
     ) -> Result<ExitKind, Error> {
-        if !self.ran_ahead.front().is_some_and(|(text, _)| Arc::ptr_eq(text, &input.text)) {
+        if self.ran_ahead.front().is_none_or(|(case, _)| case != input.raw()) {
             self.run_ahead(std::slice::from_ref(input)).map_err(to_libafl)?;
         }
         let (_, run) = self.ran_ahead.pop_front().ok_or_else(|| Error::empty("the case has no result"))?;
         *state.executions_mut() += 1;
+        let tally = &mut metadata(state).tally;
+        tally.add(Count::Runs, 1);
+        tally.add(Count::from(&run.outcome), 1);
+        tally.add(Count::Valid, (run.passes_began == Some(true)).into());
         let exit_kind = match run.outcome {
-            Outcome::Fine | Outcome::Rejected | Outcome::PassFailed => ExitKind::Ok,
+            Outcome::Fine | Outcome::Rejected | Outcome::PassFailed | Outcome::Refused => ExitKind::Ok,
             Outcome::Crash { .. } => ExitKind::Crash,
             Outcome::Timeout => ExitKind::Timeout,
             Outcome::OutOfMemory => ExitKind::Oom,

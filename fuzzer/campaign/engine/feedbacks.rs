@@ -6,11 +6,10 @@ use libafl::feedbacks::{Feedback, StateInitializer};
 use libafl::state::HasCorpus;
 use libafl::{Error, HasMetadata};
 
-use super::input::{CaseInput, Source};
-use super::knowledge::notebook;
 use super::observers::Observers;
-use super::{State, named};
-use crate::campaign::store::entry::{Entry, Kind, Offspring};
+use super::state::{State, metadata};
+use crate::campaign::glue::named;
+use crate::campaign::input::{CaseInput, Source};
 
 /// Keeps a case that reached a new block, and those that were chosen elsewhere. Fills in every new
 /// corpus entry, whichever feedback asked for it.
@@ -28,10 +27,10 @@ impl<EM> Feedback<EM, CaseInput, Observers, State> for BlockFeedback {
         (seen, _): &Observers,
         _: &ExitKind,
     ) -> Result<bool, Error> {
-        let is_chosen = match *input.source {
+        let is_chosen = match input.source {
             Source::Sibling => true,
-            Source::Given(_) => seen.verified && !seen.fatal || state.corpus().contains(input.text_hash()),
-            Source::Made { .. } | Source::Peer(_) => false,
+            Source::Given => seen.verified && !seen.fatal || state.corpus().contains(input.bytes_hash()),
+            Source::Made { .. } | Source::Other => false,
         };
         Ok(is_chosen || seen.new_blocks > 0)
     }
@@ -44,20 +43,7 @@ impl<EM> Feedback<EM, CaseInput, Observers, State> for BlockFeedback {
         testcase: &mut Testcase<CaseInput>,
     ) -> Result<(), Error> {
         let input = testcase.input().as_ref().ok_or_else(|| Error::empty("a testcase without its input"))?;
-        let kind = match (seen.fatal, seen.new_blocks) {
-            (true, _) => Kind::Fatal,
-            (false, 0) => Kind::Effect,
-            (false, _) => Kind::Blocks,
-        };
-        let entry = Entry {
-            hash: input.text_hash(),
-            kind,
-            bytes: input.text.len() as u32,
-            verifies: seen.verified,
-            new_blocks: seen.new_blocks,
-            offspring: Offspring::default(),
-            stale: false,
-        };
+        let entry = seen.entry(input);
         testcase.add_metadata(entry);
         Ok(())
     }
@@ -83,10 +69,8 @@ impl<EM> Feedback<EM, CaseInput, Observers, State> for EffectFeedback {
         if !self.enabled {
             return Ok(false);
         }
-        let notebook = notebook(state);
-        let new =
-            effect.features.iter().filter(|&&feature| notebook.knowledge.features.insert(feature)).count();
-
+        let known = &mut metadata(state).knowledge.features;
+        let new = effect.features.iter().filter(|&&feature| known.insert(feature)).count();
         Ok(new > 0)
     }
 }

@@ -1,66 +1,74 @@
-//! Which cases are solutions: crashes that no folder holds yet.
+//! Which cases are solutions: failures that may be new. It only judges; stages confirm and save them.
 
-use anyhow::Result;
-use libafl::Error;
 use libafl::corpus::Testcase;
 use libafl::executors::ExitKind;
 use libafl::feedbacks::{Feedback, StateInitializer};
+use libafl::{Error, HasMetadata};
+use serde::{Deserialize, Serialize};
 
-use super::input::CaseInput;
-use super::knowledge::notebook;
 use super::observers::Observers;
-use super::{State, named, to_libafl};
-use crate::campaign::message::Message;
+use super::state::{State, metadata};
+use crate::bugs::{Ledger, Standing};
+use crate::campaign::glue::named;
+use crate::campaign::input::CaseInput;
 use crate::campaign::stats::Count;
-use crate::tool::Target;
-use crate::triage::{BugStore, Recorded, Signature};
+use crate::campaign::store::entry::Entry;
+use crate::oracle::{self, Failure, Observation};
 
-/// Confirms a new crash and saves it at once.
-pub struct CrashObjective<'a> {
-    pub target: &'a Target,
-    pub bugs: &'a BugStore,
+/// The metadata of a solution.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Unconfirmed {
+    pub failure: Failure,
+    /// What it would be in the corpus.
+    pub entry: Entry,
 }
 
-/// Tells the supervisor of a new bug, and queues it for reduction.
-pub fn announce(state: &mut State, recorded: &Recorded) {
-    let notebook = notebook(state);
-    match recorded {
-        Recorded::New(bug) => {
-            let title = bug.title().trim_start_matches("[mlir] ").to_owned();
-            if bug.signature.kind.is_crash() { Message::Crash(title) } else { Message::Finding(title) }
-                .send();
-            notebook.unreduced.push_back(bug.signature.clone());
-        }
-        Recorded::Unconfirmed => notebook.tally.add(Count::Unconfirmed, 1),
-        Recorded::Known | Recorded::Improved => {}
+libafl_bolts::impl_serdeany!(Unconfirmed);
+
+pub struct FailureObjective<'a> {
+    ledger: &'a Ledger,
+    /// Whether cases that show nothing by themselves are offered to the oracles as suspects.
+    notes_suspects: bool,
+    latest: Option<Unconfirmed>,
+}
+
+impl<'a> FailureObjective<'a> {
+    pub fn new(ledger: &'a Ledger, notes_suspects: bool) -> Self {
+        Self { ledger, notes_suspects, latest: None }
     }
 }
 
-named!(CrashObjective<'_>, "crashes");
-impl StateInitializer<State> for CrashObjective<'_> {}
+named!(FailureObjective<'_>, "failures");
+impl StateInitializer<State> for FailureObjective<'_> {}
 
-impl<EM> Feedback<EM, CaseInput, Observers, State> for CrashObjective<'_> {
+impl<EM> Feedback<EM, CaseInput, Observers, State> for FailureObjective<'_> {
     fn is_interesting(
         &mut self,
         state: &mut State,
         _: &mut EM,
         input: &CaseInput,
         (seen, _): &Observers,
-        exit_kind: &ExitKind,
+        _: &ExitKind,
     ) -> Result<bool, Error> {
-        let (ExitKind::Crash, Some(run)) = (exit_kind, &seen.run) else { return Ok(false) };
-        let recorded = self.bugs.record(self.target, &input.text, run, input.seed()).map_err(to_libafl)?;
-        announce(state, &recorded);
-        let notebook = notebook(state);
-        if matches!(recorded, Recorded::Improved) {
-            notebook.unreduced.extend(Signature::of_run(run));
+        let Some(run) = &seen.run else { return Ok(false) };
+        if self.notes_suspects
+            && seen.verified
+            && let Some(parsed) = input.parsed()
+        {
+            metadata(state).suspects.offer(&Observation { case: input.raw(), parsed, run }, input.seed());
         }
-        notebook.verdict.new_bug = matches!(recorded, Recorded::New(_) | Recorded::Improved);
-        notebook.verdict.known_bug = !notebook.verdict.new_bug;
-        Ok(notebook.verdict.new_bug)
+        let Some(failure) = oracle::evident_in(input.raw(), run) else { return Ok(false) };
+        let standing = self.ledger.offer(&failure);
+        match standing {
+            Standing::WorthConfirming => {
+                self.latest = Some(Unconfirmed { failure, entry: seen.entry(input) })
+            }
+            Standing::Doubted => metadata(state).tally.add(Count::Unconfirmed, 1),
+            Standing::Known => {}
+        }
+        Ok(standing == Standing::WorthConfirming)
     }
 
-    /// The bug's folder holds the case, so memory need not.
     fn append_metadata(
         &mut self,
         _: &mut State,
@@ -68,7 +76,9 @@ impl<EM> Feedback<EM, CaseInput, Observers, State> for CrashObjective<'_> {
         _: &Observers,
         testcase: &mut Testcase<CaseInput>,
     ) -> Result<(), Error> {
-        *testcase.input_mut() = None;
+        if let Some(unconfirmed) = self.latest.take() {
+            testcase.add_metadata(unconfirmed);
+        }
         Ok(())
     }
 }

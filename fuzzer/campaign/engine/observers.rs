@@ -3,12 +3,16 @@
 use libafl::Error;
 use libafl::executors::ExitKind;
 use libafl::observers::Observer;
+use libafl_bolts::HasLen;
 use serde::{Deserialize, Serialize};
 
-use super::input::CaseInput;
-use super::{State, named};
+use super::state::State;
+use crate::campaign::glue::named;
+use crate::campaign::input::{CaseInput, hash_of};
+use crate::campaign::store::entry::{Entry, Kind, Offspring};
 use crate::generate::Effects;
 use crate::ir::Program;
+use crate::tool::diagnostic::{first_error, gist};
 use crate::tool::{Outcome, Run};
 
 /// Parsing a larger output costs more than running a case, and it makes a slow input.
@@ -31,8 +35,30 @@ pub struct RunObserver {
 impl RunObserver {
     pub fn of(run: Run) -> Self {
         let verified = run.passes_began == Some(true);
-        let fatal = !matches!(run.outcome, Outcome::Fine | Outcome::Rejected | Outcome::PassFailed);
-        Self { new_blocks: run.new_blocks, verified, fatal, run: Some(run) }
+        Self {
+            new_blocks: run.new_blocks.len() as u32,
+            verified,
+            fatal: run.outcome.is_fatal(),
+            run: Some(run),
+        }
+    }
+
+    /// What the corpus would remember of the input that gave this.
+    pub fn entry(&self, input: &CaseInput) -> Entry {
+        let kind = match (self.fatal, self.new_blocks) {
+            (true, _) => Kind::Fatal,
+            (false, 0) => Kind::Effect,
+            (false, _) => Kind::Blocks,
+        };
+        Entry {
+            hash: input.bytes_hash(),
+            kind,
+            bytes: input.len() as u32,
+            verifies: self.verified,
+            new_blocks: self.new_blocks,
+            offspring: Offspring::default(),
+            stale: false,
+        }
     }
 }
 
@@ -53,10 +79,10 @@ impl EffectObserver {
     pub fn of(run: &Run) -> Self {
         match run.outcome {
             Outcome::Fine if run.stdout.len() <= MAX_OUTPUT_BYTES => {
-                Self { output: Program::parse(&run.stdout).ok(), ..Self::default() }
+                Self { output: Program::parse(&run.printed()).ok(), ..Self::default() }
             }
             Outcome::Rejected | Outcome::PassFailed => {
-                Self { features: diagnostic_feature(&run.stderr).into_iter().collect(), ..Self::default() }
+                Self { features: vec![hash_of(gist(&first_error(&run.stderr)))], ..Self::default() }
             }
             _ => Self::default(),
         }
@@ -67,36 +93,11 @@ named!(EffectObserver, "effect");
 
 impl Observer<CaseInput, State> for EffectObserver {
     fn post_exec(&mut self, _: &mut State, input: &CaseInput, _: &ExitKind) -> Result<(), Error> {
-        if let (Some(case), Some(output)) = (input.case(), &self.output) {
+        if let Some(output) = &self.output
+            && let Some(case) = input.parsed()
+        {
             self.features = self.effects.insert(Effects::of(case, output)).features().to_vec();
         }
         Ok(())
-    }
-}
-
-/// A hash of the first error's opening words, without the names, numbers and types that it quotes.
-fn diagnostic_feature(stderr: &str) -> Option<u64> {
-    const WORDS: usize = 8;
-    let message = stderr.split_once("error: ")?.1.lines().next()?;
-    let unquoted = message.split(['\'', '"', '`']).step_by(2);
-    let words = unquoted.flat_map(str::split_whitespace).map(|word| word.trim_end_matches([',', ':', '.']));
-    let plain: Vec<_> =
-        words.filter(|word| word.bytes().all(|byte| byte.is_ascii_alphabetic())).take(WORDS).collect();
-    Some(xxhash_rust::xxh3::xxh3_64(plain.join(" ").as_bytes()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::diagnostic_feature;
-
-    #[test]
-    fn diagnostics_differ_by_wording_alone() {
-        let first =
-            diagnostic_feature("<stdin>:3:1: error: 'a.b' op operand #0 must be index, but got 'f32'\n x");
-        let second =
-            diagnostic_feature("<stdin>:9:5: error: 'c.d' op operand #2 must be index, but got 'i1'\n y");
-        assert_eq!(first, second);
-        assert_ne!(first, diagnostic_feature("<stdin>:3:1: error: 'a.b' op requires one region"));
-        assert_eq!(diagnostic_feature("<stdin>:3:1: remark: all is well"), None);
     }
 }

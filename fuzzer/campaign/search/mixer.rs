@@ -1,42 +1,37 @@
-//! Makes a batch of mutants, continuations and fresh cases, and learns from how each fared.
-
-use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+//! Makes a batch of mutants, continuations and fresh cases, in the shares that have paid.
 
 use anyhow::Result;
 use libafl::corpus::{Corpus, CorpusId};
+use libafl::generators::Generator;
+use libafl::mutators::{MutationResult, Mutator};
 use libafl::schedulers::Scheduler;
 use libafl::state::{HasCorpus, HasRand};
+use libafl_bolts::HasLen;
 use libafl_bolts::rands::Rand;
 
+use super::producers::{CaseGenerator, CaseMutator, ContinuationGenerator, Output};
 use super::tuning::*;
-use crate::campaign::engine::State;
-use crate::campaign::engine::input::{CaseInput, Source};
-use crate::campaign::engine::knowledge::notebook;
 use crate::campaign::engine::observers::Observers;
-use crate::campaign::plan::{Part, Setup};
-use crate::generate::{Candidate, Experience, Generator, Lesson, Way};
-use crate::ir::{Case, Program};
-use crate::tool::Outcome;
-
-/// A printed program that further passes will be run on.
-struct Output {
-    program: Program,
-    /// The corpus entry that gets the credit.
-    parent: Option<CorpusId>,
-    turns: u8,
-}
+use crate::campaign::engine::state::{State, metadata};
+use crate::campaign::input::{CaseInput, Source};
+use crate::campaign::plan::{Part, Plan, Setup};
+use crate::generate::Way;
 
 pub struct Mixer<'a> {
-    setup: &'a Setup,
-    outputs: VecDeque<Output>,
-    /// The parent before the current one, which lends it parts.
-    donor: Option<Case>,
+    plan: &'a Plan,
+    fresh: CaseGenerator<'a>,
+    mutator: CaseMutator<'a>,
+    continuations: ContinuationGenerator<'a>,
 }
 
 impl<'a> Mixer<'a> {
     pub fn new(setup: &'a Setup) -> Self {
-        Self { setup, outputs: VecDeque::new(), donor: None }
+        Self {
+            plan: &setup.plan,
+            fresh: CaseGenerator(setup),
+            mutator: CaseMutator::new(setup),
+            continuations: ContinuationGenerator::new(setup),
+        }
     }
 
     /// Makes up to `size` cases.
@@ -47,10 +42,10 @@ impl<'a> Mixer<'a> {
         state: &mut State,
     ) -> Result<Vec<CaseInput>> {
         let mut batch = Vec::with_capacity(size);
-        let experience = &notebook(state).knowledge.experience;
+        let experience = &metadata(state).knowledge.experience;
         let [mutants, continuations] =
             [Way::Mutant, Way::Continuation].map(|way| size as f64 * experience.share(way));
-        if self.setup.plan.uses(Part::Mutation) {
+        if self.plan.uses(Part::Mutation) {
             let mutants = mutants.min(state.corpus().count() as f64 * MUTANTS_PER_ENTRY);
             for _ in 0..(mutants as usize).div_ceil(MUTANTS_PER_PARENT) {
                 let parent = scheduler.next(state)?;
@@ -58,101 +53,49 @@ impl<'a> Mixer<'a> {
             }
         }
         for _ in 0..continuations as usize {
-            batch.extend(self.continuation(state));
+            batch.extend(self.continuations.generate(state).ok());
         }
-        batch.retain(|input| input.text.len() <= MAX_CASE_BYTES);
+        batch.retain(|input| input.len() <= MAX_CASE_BYTES);
         batch.truncate(size);
         for _ in batch.len()..size {
-            batch.extend(self.make(state, None, |generator, seed, known| Some(generator.fresh(seed, known))));
+            batch.extend(self.fresh.generate(state).ok());
         }
         Ok(batch)
     }
 
     fn add_mutants(&mut self, id: CorpusId, state: &mut State, batch: &mut Vec<CaseInput>) -> Result<()> {
-        let Some(Ok(parent)) = state.corpus_mut().text(id)?.map(|text| Case::parse(&text)) else {
-            return Ok(());
-        };
-        let donor = self.donor.as_ref().unwrap_or(&parent);
-        // The folder may be from a campaign with other options.
-        let keeps_pipeline = self.setup.allows(&parent.pipeline);
+        // Parsed before it is cloned, so that this is done once.
+        let parent = state.corpus_mut().input_if_sound(id)?.filter(|parent| parent.parsed().is_some());
+        let Some(parent) = parent else { return Ok(()) };
         for _ in 0..MUTANTS_PER_PARENT {
-            batch.extend(self.make(state, Some(id), |generator, seed, known| match keeps_pipeline {
-                true => generator.mutate(&parent, donor, seed, known),
-                false => Some(generator.continue_from(parent.program.clone(), seed, known)),
-            }));
-        }
-        if keeps_pipeline {
-            self.donor = Some(parent);
+            let mut mutant = parent.clone();
+            if self.mutator.mutate(state, &mut mutant)? == MutationResult::Mutated {
+                batch.push(mutant);
+            }
         }
         Ok(())
     }
 
-    fn continuation(&mut self, state: &mut State) -> Option<CaseInput> {
-        let Output { program, parent, turns } = self.outputs.pop_back()?;
-        if turns > 1 {
-            self.outputs.push_front(Output { program: program.clone(), parent, turns: turns - 1 });
-        }
-        self.make(state, parent, |generator, seed, known| Some(generator.continue_from(program, seed, known)))
-    }
-
-    /// A panic on some odd program costs that case alone; the panic hook reports it.
-    fn make(
-        &self,
-        state: &mut State,
-        parent: Option<CorpusId>,
-        make: impl FnOnce(&Generator, u64, &Experience) -> Option<Candidate>,
-    ) -> Option<CaseInput> {
-        let seed = state.rand_mut().next();
-        let experience = &notebook(state).knowledge.experience;
-        let made = || Some(CaseInput::made(make(&self.setup.generator, seed, experience)?, parent));
-        catch_unwind(AssertUnwindSafe(made)).ok()?
-    }
-
-    /// Takes in a case's result. `entry` is where it joined the corpus, if it did.
-    pub fn learn(
+    /// Keeps what a case printed, if that is worth further passes. `entry` is where the case joined the corpus, if
+    /// it did.
+    pub fn keep_output(
         &mut self,
         state: &mut State,
         input: &CaseInput,
-        observers: &mut Observers,
+        (seen, (effect, ())): &mut Observers,
         entry: Option<CorpusId>,
     ) {
-        let (seen, (effect, ())) = observers;
-        let Some(run) = &seen.run else { return };
-        let verdict = notebook(state).verdict;
-        let wasted = matches!(run.outcome, Outcome::Timeout | Outcome::OutOfMemory);
-        let mut credited = entry;
-        if let Source::Made { candidate, parent } = &*input.source {
-            credited = entry.or(*parent);
-            if let Some(parent) = parent.and_then(|id| state.corpus_mut().entry_mut(id)) {
-                let offspring = &mut parent.offspring;
-                offspring.runs = offspring.runs.saturating_add(1);
-                offspring.with_blocks += u32::from(seen.new_blocks > 0);
-                offspring.new_bugs += u32::from(verdict.new_bug);
-                offspring.known_bugs += u32::from(verdict.known_bug);
-                offspring.wasted += u32::from(wasted);
-            }
-            if self.setup.plan.uses(Part::Learning) {
-                let lesson = Lesson {
-                    verified: seen.verified,
-                    new_blocks: seen.new_blocks,
-                    new_bug: verdict.new_bug,
-                    known_bug: verdict.known_bug,
-                    wasted,
-                    effects: effect.effects.as_ref(),
-                };
-                notebook(state).knowledge.experience.record(candidate, &lesson);
-            }
-        }
-        let is_worth_continuing = self.setup.plan.uses(Part::FeedbackOfOutputs)
+        let is_worth_continuing = self.plan.uses(Part::FeedbackOfOutputs)
             && !effect.features.is_empty()
-            && run.stdout.len() <= MAX_CASE_BYTES
+            && seen.run.as_ref().is_some_and(|run| run.stdout.len() <= MAX_CASE_BYTES)
             && (entry.is_some() || state.rand_mut().coinflip(CHANCE_TO_CONTINUE));
         if is_worth_continuing && let Some(program) = effect.output.take() {
-            if self.outputs.len() == WAITING_OUTPUTS {
-                self.outputs.pop_front();
-            }
+            let parent = match input.source {
+                Source::Made { parent, .. } => entry.or(parent),
+                _ => entry,
+            };
             let turns = if seen.new_blocks > 0 { CONTINUATIONS_OF_NEW } else { 1 };
-            self.outputs.push_back(Output { program, parent: credited, turns });
+            self.continuations.add(Output { program, parent, turns });
         }
     }
 }

@@ -8,8 +8,8 @@ use libafl_bolts::rands::Rand;
 
 use super::tuning::{CONTENDERS, NEWEST_ENTRIES, NEWEST_SHARE};
 use super::weight::weight;
-use crate::campaign::engine::State;
-use crate::campaign::engine::input::CaseInput;
+use crate::campaign::engine::state::State;
+use crate::campaign::input::CaseInput;
 
 /// A weighted draw among a few entries taken at random, so its cost does not grow with the corpus.
 pub struct TournamentScheduler;
@@ -28,7 +28,7 @@ impl Scheduler<CaseInput, State> for TournamentScheduler {
             let among = if rand.coinflip(NEWEST_SHARE) { count.min(NEWEST_ENTRIES) } else { count };
             let (age, luck) = (rand.below_or_zero(among), rand.next_float());
             let (id, entry) = state.corpus().at(count - 1 - age);
-            let weight = weight(entry);
+            let weight = weight(&entry);
             total += weight;
             if luck * total < weight {
                 winner = Some(id);

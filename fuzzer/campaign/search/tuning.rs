@@ -40,11 +40,7 @@ pub const WASTED_COST: f64 = 40.0;
 /// The most entries without blocks of their own that the corpus keeps.
 pub const MAX_EFFECT_ENTRIES: usize = 8_000;
 
-/// What reduction and each check for findings may spend, as a share of the search's runs.
+/// What reduction may spend, as a share of the search's runs.
 pub const REDUCTION_SHARE: f64 = 0.12;
-pub const INVALID_OUTPUT_SHARE: f64 = 0.007;
-pub const TEXT_SHARE: f64 = 0.012;
-pub const BYTECODE_SHARE: f64 = 0.008;
-pub const EXHAUSTION_SHARE: f64 = 0.013;
 /// The most runs that one bug's reduction takes during a campaign.
 pub const REDUCTION_RUNS: f64 = 600.0;

@@ -3,35 +3,36 @@
 use anyhow::Result;
 use libafl::corpus::CorpusId;
 use libafl::state::{HasCorpus, HasRand};
+use libafl_bolts::HasLen;
 use libafl_bolts::rands::Rand;
 
-use super::Post;
+use super::context::WorkerContext;
 use crate::campaign::cluster::link::Link;
-use crate::campaign::engine::State;
-use crate::campaign::engine::input::{CaseInput, Source, text_hash};
-use crate::campaign::engine::knowledge::notebook;
+use crate::campaign::engine::state::{State, metadata};
+use crate::campaign::input::{CaseInput, Source, hash_of};
 use crate::campaign::search::tuning::MAX_CASE_BYTES;
 use crate::campaign::stats::Count;
 use crate::ir::Case;
 
 pub struct Backlog<'a> {
-    post: &'a Post<'a>,
+    context: &'a WorkerContext<'a>,
     /// These two are taken from the end.
     stale: Vec<CorpusId>,
     seeds: Vec<String>,
 }
 
 impl<'a> Backlog<'a> {
-    pub fn new(post: &'a Post<'a>, mut seeds: Vec<String>, state: &mut State) -> Self {
-        let taken = &notebook(state).knowledge.seeds_taken;
-        seeds.retain(|seed| post.seat.owns(text_hash(seed)) && !taken.contains(&text_hash(seed)));
+    pub fn new(context: &'a WorkerContext<'a>, mut seeds: Vec<String>, state: &mut State) -> Self {
+        let taken = &metadata(state).knowledge.seeds_taken;
+        seeds.retain(|seed| context.slot.owns(hash_of(seed)) && !taken.contains(&hash_of(seed)));
         seeds.reverse();
         // Entries that held blocks go first, so that the others stay cullable.
-        let entries = state.corpus().entries().filter(|(_, entry)| entry.stale && post.seat.owns(entry.hash));
+        let entries =
+            state.corpus().entries().filter(|(_, entry)| entry.stale && context.slot.owns(entry.hash));
         let mut stale: Vec<_> = entries.map(|(id, entry)| (entry.kind, id)).collect();
         stale.sort_unstable();
         let stale = stale.into_iter().rev().map(|(_, id)| id).collect();
-        Self { post, stale, seeds }
+        Self { context, stale, seeds }
     }
 
     /// Up to `size` cases. Peers get at most half of them, so that they cannot stall the search.
@@ -48,44 +49,50 @@ impl<'a> Backlog<'a> {
             batch.extend(self.seed(&text, state));
         }
         while batch.len() < size.div_ceil(2)
-            && let Some(text) = link.take_from_peer()
+            && let Some(sent) = link.take_from_peer()
         {
-            if state.corpus().contains(text_hash(&text)) {
+            if state.corpus().contains(sent.bytes_hash()) {
                 continue;
             }
-            let case = Some(&*text)
-                .filter(|text| text.len() <= 4 * MAX_CASE_BYTES)
-                .and_then(|text| self.admit(text));
-            notebook(state)
-                .tally
-                .add(if case.is_some() { Count::FromPeers } else { Count::RefusedFromPeers }, 1);
-            // Printed anew, so that the target sees only what has been checked.
-            batch.extend(case.map(|case| CaseInput::new(case.to_string(), Source::Peer(case))));
+            let input = self.adopt(&sent);
+            let count = if input.is_some() { Count::FromPeers } else { Count::RefusedFromPeers };
+            metadata(state).tally.add(count, 1);
+            batch.extend(input);
         }
         Ok(batch)
     }
 
-    fn admit(&self, text: &str) -> Option<Case> {
-        Case::parse(text).ok().filter(|case| self.post.setup.allows(&case.pipeline))
+    fn is_within_options(&self, input: &CaseInput) -> bool {
+        input.parsed().is_some_and(|case| self.context.setup.allows(&case.pipeline))
+    }
+
+    /// A case from a peer, printed anew and put under our own steps.
+    fn adopt(&self, sent: &CaseInput) -> Option<CaseInput> {
+        if sent.len() > 4 * MAX_CASE_BYTES || !self.is_within_options(sent) {
+            return None;
+        }
+        let input = CaseInput::of_case(Case::clone(sent.parsed()?), Source::Other);
+        self.context.setup.target.admit(input.raw()).is_ok().then_some(input)
     }
 
     fn rerun(&self, id: CorpusId, state: &mut State) -> Result<Option<CaseInput>> {
-        let Some(text) = state.corpus_mut().text(id)? else { return Ok(None) };
-        let Some(case) = self.admit(&text) else { return Ok(None) };
-        notebook(state).tally.add(Count::CorpusRerun, 1);
-        Ok(Some(CaseInput::new(text, Source::Given(case))))
+        let input = state.corpus_mut().input_if_sound(id)?.filter(|input| self.is_within_options(input));
+        metadata(state).tally.add(Count::CorpusRerun, input.is_some().into());
+        Ok(input)
     }
 
     /// A seed gets a pipeline of ours if it brings none that this campaign may run.
     fn seed(&self, text: &str, state: &mut State) -> Option<CaseInput> {
-        let (setup, choices) = (self.post.setup, state.rand_mut().next());
-        let notebook = notebook(state);
-        notebook.knowledge.seeds_taken.insert(text_hash(text));
-        notebook.tally.add(Count::SeedsRun, 1);
+        let (setup, choices) = (self.context.setup, state.rand_mut().next());
+        let metadata = metadata(state);
+        metadata.knowledge.seeds_taken.insert(hash_of(text));
+        metadata.tally.add(Count::SeedsRun, 1);
         let mut case = Case::parse(text).ok()?;
         if case.pipeline.steps.is_empty() || !setup.allows(&case.pipeline) {
-            case = setup.generator.continue_from(case.program, choices, &notebook.knowledge.experience).case;
+            let continued =
+                setup.generator.continue_from(case.program, choices, &metadata.knowledge.experience).case;
+            case = Case { settings: case.settings, ..continued };
         }
-        Some(CaseInput::new(case.to_string(), Source::Given(case)))
+        Some(CaseInput::of_case(case, Source::Given))
     }
 }

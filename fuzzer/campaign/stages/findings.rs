@@ -1,62 +1,50 @@
-//! Checks suspect cases for failures that are not crashes.
+//! Has each oracle examine its suspects, within its share of the campaign.
 
 use std::time::Instant;
 
 use anyhow::Result;
 
-use super::{Allowance, Post, Work};
+use super::context::{Allowance, WorkerContext, announce};
+use super::work::Work;
 use crate::campaign::cluster::link::Link;
-use crate::campaign::engine::State;
 use crate::campaign::engine::executor::BatchExecutor;
-use crate::campaign::engine::input::CaseInput;
-use crate::campaign::engine::knowledge::{Notebook, notebook};
-use crate::campaign::engine::objective::announce;
-use crate::campaign::search::tuning::{BYTECODE_SHARE, EXHAUSTION_SHARE, INVALID_OUTPUT_SHARE, TEXT_SHARE};
+use crate::campaign::engine::state::{State, metadata};
 use crate::campaign::stats::Activity;
-use crate::tool::Run;
-use crate::triage::findings::{Suspicion, investigate};
-use crate::triage::lab::RUNS_PER_SECOND;
+use crate::oracle::{ORACLES, RUNS_PER_SECOND};
 
-/// Notes a case of the search, if it is worth a check.
-pub fn watch(notebook: &mut Notebook, input: &CaseInput, run: &Run) {
-    if let Some(case) = input.case() {
-        notebook.suspects.offer(case, &input.text, run, input.seed());
+pub struct FindingsStage<'a> {
+    context: &'a WorkerContext<'a>,
+    /// One for each oracle.
+    allowances: Vec<Allowance>,
+}
+
+impl<'a> FindingsStage<'a> {
+    pub fn new(context: &'a WorkerContext<'a>) -> Self {
+        let limits = context.setup.plan.lab_limits();
+        Self { context, allowances: ORACLES.iter().map(|it| Allowance::new(it.cost(limits).share)).collect() }
     }
 }
 
-pub struct Findings<'a> {
-    post: &'a Post<'a>,
-    allowances: [(Suspicion, Allowance); 4],
-}
-
-impl<'a> Findings<'a> {
-    pub fn new(post: &'a Post<'a>) -> Self {
-        let shares = [
-            (Suspicion::InvalidOutput, INVALID_OUTPUT_SHARE),
-            (Suspicion::Text, TEXT_SHARE),
-            (Suspicion::Bytecode, BYTECODE_SHARE),
-            (Suspicion::Exhaustion, EXHAUSTION_SHARE),
-        ];
-        Self { post, allowances: shares.map(|(suspicion, share)| (suspicion, Allowance::new(share))) }
-    }
-}
-
-impl<Z> Work<Z> for Findings<'_> {
+impl<Z> Work<Z> for FindingsStage<'_> {
     fn work(&mut self, _: &mut Z, _: &mut BatchExecutor, state: &mut State, _: &mut Link) -> Result<()> {
-        let (post, started) = (self.post, Instant::now());
-        for (suspicion, allowance) in &mut self.allowances {
-            // Confirming a hang takes the whole limit, which is saved up first.
-            let is_slow = *suspicion == Suspicion::Exhaustion;
-            let time = if is_slow { post.setup.plan.hang_limits().time } else { Default::default() };
-            while allowance.left(state) > time.as_secs_f64() * RUNS_PER_SECOND
-                && post.time_left() > time
-                && let Some(suspect) = notebook(state).suspects.take(*suspicion)
+        let (context, started) = (self.context, Instant::now());
+        for (index, (oracle, allowance)) in ORACLES.iter().zip(&mut self.allowances).enumerate() {
+            let reserve = oracle.cost(context.setup.plan.lab_limits()).reserve;
+            while allowance.left(state) > reserve.as_secs_f64() * RUNS_PER_SECOND
+                && context.time_left() > reserve
+                && let Some(suspect) = metadata(state).suspects.take(index)
             {
-                let recorded = post.in_lab(allowance, state, |lab| investigate(lab, &post.bugs, &suspect))?;
-                recorded.inspect(|recorded| announce(state, recorded));
+                let (recorded, cost) = context.in_lab(state, |lab| {
+                    let failure = oracle.examine(lab, &suspect.case)?;
+                    failure.map(|failure| context.bugs.offer(lab, failure, suspect.seed)).transpose()
+                })?;
+                allowance.spend(cost);
+                if let Some(recorded) = recorded {
+                    announce(state, recorded);
+                }
             }
         }
-        notebook(state).tally.spend(Activity::Findings, started);
+        metadata(state).tally.spend(Activity::Findings, started);
         Ok(())
     }
 }

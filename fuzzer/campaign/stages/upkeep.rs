@@ -7,19 +7,19 @@ use libafl::HasMetadata;
 use libafl::corpus::Corpus;
 use libafl::state::{HasCorpus, HasExecutions, Stoppable};
 
-use super::{Post, Work};
+use super::context::WorkerContext;
+use super::work::Work;
 use crate::campaign::cluster::link::Link;
-use crate::campaign::engine::State;
 use crate::campaign::engine::executor::BatchExecutor;
-use crate::campaign::engine::knowledge::{Notebook, notebook};
-use crate::campaign::journal::LEARNED_FILE;
+use crate::campaign::engine::state::{State, WorkerMetadata, metadata};
 use crate::campaign::message::Message;
 use crate::campaign::search::tuning::MAX_EFFECT_ENTRIES;
 use crate::campaign::search::weight::weight;
 use crate::campaign::stats::{Activity, Levels};
 use crate::campaign::store::checkpoint::Checkpoint;
+use crate::campaign::store::folder::LEARNED_FILE;
 use crate::campaign::store::shared_coverage::SharedCoverage;
-use crate::triage::html;
+use crate::report::html;
 
 const REPORT_PERIOD: Duration = Duration::from_millis(500);
 /// Until they merge, two workers may each keep a case for the same block.
@@ -35,8 +35,8 @@ const LAST_CHECKPOINT_PERIOD: Duration = Duration::from_secs(30);
 /// Culling changes what is scheduled, so it goes by runs.
 const RUNS_BETWEEN_CULLS: u64 = 20_000;
 
-pub struct Upkeep<'a> {
-    post: &'a Post<'a>,
+pub struct UpkeepStage<'a> {
+    context: &'a WorkerContext<'a>,
     started: Instant,
     next_report: Instant,
     next_merge: Instant,
@@ -45,11 +45,11 @@ pub struct Upkeep<'a> {
     next_cull: u64,
 }
 
-impl<'a> Upkeep<'a> {
-    pub fn new(post: &'a Post<'a>) -> Self {
+impl<'a> UpkeepStage<'a> {
+    pub fn new(context: &'a WorkerContext<'a>) -> Self {
         let now = Instant::now();
         Self {
-            post,
+            context,
             started: now,
             next_report: now,
             next_merge: now + MERGE_PERIOD,
@@ -60,7 +60,7 @@ impl<'a> Upkeep<'a> {
     }
 }
 
-impl<Z> Work<Z> for Upkeep<'_> {
+impl<Z> Work<Z> for UpkeepStage<'_> {
     fn work(
         &mut self,
         _: &mut Z,
@@ -68,29 +68,29 @@ impl<Z> Work<Z> for Upkeep<'_> {
         state: &mut State,
         _: &mut Link,
     ) -> Result<()> {
-        let (post, now) = (self.post, Instant::now());
+        let (context, now) = (self.context, Instant::now());
         if *state.executions() >= self.next_cull {
             self.next_cull = state.executions() + RUNS_BETWEEN_CULLS;
-            state.corpus_mut().cull(MAX_EFFECT_ENTRIES, post.seat.index == 0, weight)?;
+            state.corpus_mut().cull(MAX_EFFECT_ENTRIES, context.slot.index == 0, weight)?;
         }
         if now >= self.next_checkpoint {
             self.next_checkpoint =
                 now + (now - self.started).clamp(FIRST_CHECKPOINT_PERIOD, LAST_CHECKPOINT_PERIOD);
-            save(post, executor, state)?;
-        } else if post.seat.jobs > 1 && now >= self.next_merge {
-            SharedCoverage::merge(&post.folder, &mut executor.runner)?;
+            save(context, executor, state)?;
+        } else if context.slot.jobs > 1 && now >= self.next_merge {
+            SharedCoverage::merge(&context.folder, &mut executor.runner)?;
             self.next_merge = now + MERGE_PERIOD.max(now.elapsed() * PAUSE_PER_MERGE_TIME);
         }
         if now >= self.next_map {
             self.next_map = now + MAP_PERIOD;
-            map_coverage(post, executor)?;
+            map_coverage(context, executor)?;
         }
-        notebook(state).tally.spend(Activity::Upkeep, now);
+        metadata(state).tally.spend(Activity::Upkeep, now);
         if now >= self.next_report {
             self.next_report = now + REPORT_PERIOD;
-            report(post, executor, state);
+            report(context, executor, state);
         }
-        if *state.executions() >= post.runs || post.time_left().is_zero() {
+        if *state.executions() >= context.runs || context.time_left().is_zero() {
             state.request_stop();
         }
         Ok(())
@@ -98,33 +98,33 @@ impl<Z> Work<Z> for Upkeep<'_> {
 }
 
 /// Saves the coverage, and then the state that counts on it.
-pub fn save(post: &Post, executor: &mut BatchExecutor, state: &State) -> Result<()> {
-    let epoch = SharedCoverage::merge(&post.folder, &mut executor.runner)?.epoch;
-    let knowledge = &state.metadata::<Notebook>()?.knowledge;
-    Checkpoint::save(&post.folder, post.seat.index, epoch, state.corpus(), knowledge)?;
-    if post.seat.index == 0 {
-        post.folder.save(LEARNED_FILE, &serde_json::to_string(&knowledge.experience.summary())?)?;
+pub fn save(context: &WorkerContext, executor: &mut BatchExecutor, state: &State) -> Result<()> {
+    let epoch = SharedCoverage::merge(&context.folder, &mut executor.runner)?.epoch;
+    let knowledge = &state.metadata::<WorkerMetadata>()?.knowledge;
+    Checkpoint::save(&context.folder, context.slot.index, epoch, state.corpus(), knowledge)?;
+    if context.slot.index == 0 {
+        context.folder.save(LEARNED_FILE, &serde_json::to_string(&knowledge.experience.summary())?)?;
     }
     Ok(())
 }
 
 /// Saves coverage by function, for `report.html`.
-pub fn map_coverage(post: &Post, executor: &BatchExecutor) -> Result<()> {
+pub fn map_coverage(context: &WorkerContext, executor: &BatchExecutor) -> Result<()> {
     match executor.runner.coverage() {
-        Some(coverage) if post.seat.index == 0 => {
-            html::save_coverage(post.folder.root(), &post.setup.target, coverage)
+        Some(coverage) if context.slot.index == 0 => {
+            html::save_coverage(context.folder.root(), &context.setup.target, coverage)
         }
         _ => Ok(()),
     }
 }
 
-pub fn report(post: &Post, executor: &BatchExecutor, state: &mut State) {
+pub fn report(context: &WorkerContext, executor: &BatchExecutor, state: &mut State) {
     let coverage = executor.runner.coverage();
-    let levels = (post.seat.index == 0).then(|| Levels {
+    let levels = (context.slot.index == 0).then(|| Levels {
         corpus: state.corpus().count() as u64,
         blocks: coverage.map_or(0, |coverage| coverage.blocks_hit() as u64),
         blocks_total: coverage.map_or(0, |coverage| coverage.blocks_total() as u64),
-        features: notebook(state).knowledge.features.count(),
+        features: metadata(state).knowledge.features.count(),
     });
-    Message::Progress { since_last: Box::new(std::mem::take(&mut notebook(state).tally)), levels }.send();
+    Message::Progress { since_last: Box::new(std::mem::take(&mut metadata(state).tally)), levels }.send();
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::corpus::{CaseCorpus, read_checked};
 use super::entry::{Entry, Kind};
 use super::folder::Folder;
-use crate::campaign::engine::knowledge::Knowledge;
+use super::knowledge::Knowledge;
 use crate::campaign::message::note;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ impl Checkpoint<'_> {
         corpus: &CaseCorpus,
         knowledge: &Knowledge,
     ) -> Result<()> {
-        let entries = corpus.entries().map(|(_, entry)| entry.clone()).collect();
+        let entries = corpus.entries().map(|(_, entry)| entry).collect();
         folder.save(&file_name(worker), &Checkpoint { epoch, entries, knowledge: Cow::Borrowed(knowledge) })
     }
 

@@ -1,6 +1,7 @@
-//! A LibAFL corpus whose texts stay on disk, so that memory holds only a few numbers per case.
+//! A LibAFL corpus whose inputs stay on disk, so that memory holds only a few numbers per case.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -8,53 +9,57 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use libafl::corpus::{Corpus, CorpusId, Testcase};
 use libafl::{Error, HasMetadata};
+use libafl_bolts::HasLen;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::entry::{Entry, Kind};
 use super::folder::Folder;
-use crate::campaign::engine::input::{CaseInput, Source, text_hash};
-use crate::campaign::engine::to_libafl;
+use crate::campaign::glue::to_libafl;
+use crate::campaign::input::{CaseInput, Source, hash_of};
 use crate::campaign::message::note;
-use crate::triage::write_atomically;
+use crate::support::files::write_atomically;
 
-#[derive(Debug, Serialize, Deserialize)]
-struct Slot {
-    id: CorpusId,
-    entry: Entry,
-    testcase: RefCell<Testcase<CaseInput>>,
-}
+/// How many inputs that LibAFL has loaded stay in memory.
+const LOADED_INPUTS: usize = 16;
 
-/// The files of `corpus/`, oldest first. The workers of a node each have one, on the same folder.
+/// The files of `corpus/`, oldest first. Each testcase has its [`Entry`] as metadata, and loads its input on
+/// demand. The workers of a node each have a corpus, on the same folder.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct CaseCorpus {
     folder: Folder,
-    slots: Vec<Slot>,
+    testcases: Vec<(CorpusId, RefCell<Testcase<CaseInput>>)>,
     by_hash: FxHashMap<u64, CorpusId>,
+    loaded: RefCell<VecDeque<CorpusId>>,
     free_id: usize,
     current: Option<CorpusId>,
 }
 
+fn entry_of(testcase: &Testcase<CaseInput>) -> Entry {
+    *testcase.metadata().expect("the corpus gives each testcase an entry")
+}
+
 impl CaseCorpus {
     pub fn new(folder: Folder, entries: Vec<Entry>) -> Self {
-        let mut corpus =
-            Self { folder, slots: Vec::new(), by_hash: FxHashMap::default(), free_id: 0, current: None };
+        let (testcases, by_hash, loaded) = Default::default();
+        let mut corpus = Self { folder, testcases, by_hash, loaded, free_id: 0, current: None };
         for entry in entries {
-            corpus.push(entry);
+            corpus.push(Testcase::default(), entry);
         }
         corpus
     }
 
-    fn push(&mut self, entry: Entry) -> CorpusId {
+    fn push(&mut self, mut testcase: Testcase<CaseInput>, entry: Entry) -> CorpusId {
         let id = CorpusId(self.free_id);
         self.free_id += 1;
+        testcase.add_metadata(entry);
         self.by_hash.insert(entry.hash, id);
-        self.slots.push(Slot { id, entry, testcase: RefCell::default() });
+        self.testcases.push((id, RefCell::new(testcase)));
         id
     }
 
     fn position(&self, id: CorpusId) -> Result<usize, Error> {
-        let found = self.slots.binary_search_by_key(&id, |slot| slot.id);
+        let found = self.testcases.binary_search_by_key(&id, |(id, _)| *id);
         found.map_err(|_| Error::key_not_found(format!("no corpus entry {id}")))
     }
 
@@ -62,81 +67,86 @@ impl CaseCorpus {
         self.folder.corpus().join(entry.file_name())
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = (CorpusId, &Entry)> {
-        self.slots.iter().map(|slot| (slot.id, &slot.entry))
+    pub fn entries(&self) -> impl Iterator<Item = (CorpusId, Entry)> {
+        (0..self.testcases.len()).map(|position| self.at(position))
     }
 
-    pub fn at(&self, position: usize) -> (CorpusId, &Entry) {
-        (self.slots[position].id, &self.slots[position].entry)
+    pub fn at(&self, position: usize) -> (CorpusId, Entry) {
+        let (id, testcase) = &self.testcases[position];
+        (*id, entry_of(&testcase.borrow()))
     }
 
+    /// `None` if the entry has been culled.
     pub fn entry_mut(&mut self, id: CorpusId) -> Option<&mut Entry> {
         let position = self.position(id).ok()?;
-        Some(&mut self.slots[position].entry)
+        self.testcases[position].1.get_mut().metadata_mut().ok()
     }
 
     pub fn contains(&self, hash: u64) -> bool {
         self.by_hash.contains_key(&hash)
     }
 
-    /// An entry's text. An entry whose file is gone or damaged is dropped.
-    pub fn text(&mut self, id: CorpusId) -> Result<Option<String>> {
+    /// An entry's input. An entry whose file is gone or damaged is dropped.
+    pub fn input_if_sound(&mut self, id: CorpusId) -> Result<Option<CaseInput>> {
         let Ok(position) = self.position(id) else { return Ok(None) };
-        let text = read_checked(&self.folder, &self.slots[position].entry)?;
-        if text.is_none() {
+        let input = read_checked(&self.folder, &self.at(position).1)?;
+        if input.is_none() {
             self.remove(id)?;
         }
-        Ok(text)
+        Ok(input)
     }
 
     /// Drops the lightest entries of the kind that holds no blocks, until `keep` of them are left.
     /// Their files go too if this worker is the one that `deletes`.
     pub fn cull(&mut self, keep: usize, deletes: bool, weight: impl Fn(&Entry) -> f64) -> Result<()> {
-        let mut spare: Vec<&Entry> =
+        let mut spare: Vec<Entry> =
             self.entries().map(|(_, entry)| entry).filter(|entry| entry.kind == Kind::Effect).collect();
         spare.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-        let culled: Vec<_> = spare.iter().skip(keep).map(|entry| (entry.hash, self.path(entry))).collect();
-        for (hash, path) in culled {
-            self.by_hash.remove(&hash);
+        for entry in spare.iter().skip(keep) {
+            self.by_hash.remove(&entry.hash);
             if deletes {
-                ignore_missing(fs::remove_file(&path))
-                    .context(format!("cannot remove {}", path.display()))?;
+                self.delete(entry)?;
             }
         }
-        self.slots.retain(|slot| self.by_hash.contains_key(&slot.entry.hash));
+        self.testcases.retain(|(_, testcase)| self.by_hash.contains_key(&entry_of(&testcase.borrow()).hash));
         Ok(())
     }
 
-    fn store(&mut self, input: &CaseInput, entry: Entry) -> Result<CorpusId> {
-        let is_saved = matches!(*input.source, Source::Sibling);
-        let Some(&id) = self.by_hash.get(&entry.hash) else {
-            if !is_saved {
-                write_atomically(&self.path(&entry), input.text.as_bytes())?;
-            }
-            return Ok(self.push(entry));
-        };
-        let position = self.position(id)?;
-        let before = self.path(&self.slots[position].entry);
-        self.slots[position].entry.update(&entry);
-        let after = self.path(&self.slots[position].entry);
-        if before != after {
-            ignore_missing(fs::rename(&before, after))
-                .context(format!("cannot rename {}", before.display()))?;
+    fn delete(&self, entry: &Entry) -> Result<()> {
+        let path = self.path(entry);
+        ignore_missing(fs::remove_file(&path))
+            .with_context(|| format!("cannot remove {}", path.display()))?;
+        Ok(())
+    }
+
+    fn write(&self, entry: &Entry, input: &CaseInput) -> Result<()> {
+        write_atomically(&self.path(entry), &input.raw().input)
+    }
+
+    /// Takes in another run of a case that is here already.
+    fn update(&mut self, id: CorpusId, again: &Entry) -> Result<()> {
+        let entry = self.entry_mut(id).context("an entry was lost")?;
+        let old = *entry;
+        entry.update(again);
+        let new = *entry;
+        if old.kind != new.kind {
+            let renamed = ignore_missing(fs::rename(self.path(&old), self.path(&new)));
+            renamed.with_context(|| format!("cannot rename {}", self.path(&old).display()))?;
         }
-        Ok(id)
+        Ok(())
     }
 }
 
 /// Reads an entry's file. One that does not match its name is set aside.
-pub fn read_checked(folder: &Folder, entry: &Entry) -> Result<Option<String>> {
+pub fn read_checked(folder: &Folder, entry: &Entry) -> Result<Option<CaseInput>> {
     let path = folder.corpus().join(entry.file_name());
     let bytes = ignore_missing(fs::read(&path)).with_context(|| format!("cannot read {}", path.display()))?;
     let Some(bytes) = bytes else { return Ok(None) };
-    let text = String::from_utf8(bytes).ok().filter(|text| text_hash(text) == entry.hash);
-    if text.is_none() {
+    if hash_of(&bytes) != entry.hash {
         folder.set_aside(&path, &note)?;
+        return Ok(None);
     }
-    Ok(text)
+    Ok(Some(CaseInput::of_bytes(bytes, Source::Given)))
 }
 
 /// Other workers rename and remove files too.
@@ -147,9 +157,13 @@ fn ignore_missing<T>(result: std::io::Result<T>) -> std::io::Result<Option<T>> {
     }
 }
 
+fn take_input(testcase: &mut Testcase<CaseInput>) -> Result<CaseInput, Error> {
+    testcase.input_mut().take().ok_or_else(|| Error::empty("a testcase without its input"))
+}
+
 impl Corpus<CaseInput> for CaseCorpus {
     fn count(&self) -> usize {
-        self.slots.len()
+        self.testcases.len()
     }
 
     fn count_disabled(&self) -> usize {
@@ -160,27 +174,53 @@ impl Corpus<CaseInput> for CaseCorpus {
         self.count()
     }
 
-    fn add(&mut self, testcase: Testcase<CaseInput>) -> Result<CorpusId, Error> {
-        let input = testcase.input().as_ref().ok_or_else(|| Error::empty("a testcase without its input"))?;
-        self.store(input, testcase.metadata::<Entry>()?.clone()).map_err(to_libafl)
+    /// The same bytes again give the id that they have.
+    fn add(&mut self, mut testcase: Testcase<CaseInput>) -> Result<CorpusId, Error> {
+        let input = take_input(&mut testcase)?;
+        let unrun = || Entry::unknown(Kind::Effect, input.bytes_hash(), input.len() as u32);
+        let entry = testcase.metadata().copied().unwrap_or_else(|_| unrun());
+        if let Some(&id) = self.by_hash.get(&entry.hash) {
+            self.update(id, &entry).map_err(to_libafl)?;
+            return Ok(id);
+        }
+        if !matches!(input.source, Source::Sibling) {
+            self.write(&entry, &input).map_err(to_libafl)?;
+        }
+        Ok(self.push(testcase, entry))
     }
 
     fn add_disabled(&mut self, _: Testcase<CaseInput>) -> Result<CorpusId, Error> {
         Err(Error::unsupported("an entry's kind tells whether it is mutated"))
     }
 
-    fn replace(&mut self, _: CorpusId, _: Testcase<CaseInput>) -> Result<Testcase<CaseInput>, Error> {
-        Err(Error::unsupported("an entry is named after its text, which therefore cannot change"))
+    /// The entry keeps its kind and its figures, and its file gets the name of the new bytes.
+    fn replace(
+        &mut self,
+        id: CorpusId,
+        mut testcase: Testcase<CaseInput>,
+    ) -> Result<Testcase<CaseInput>, Error> {
+        let (position, input) = (self.position(id)?, take_input(&mut testcase)?);
+        let old = self.at(position).1;
+        let new = Entry { hash: input.bytes_hash(), bytes: input.len() as u32, ..old };
+        if self.contains(new.hash) {
+            // The bytes are those of this entry or of another, and no two entries share a file.
+            return Ok(self.testcases[position].1.borrow().clone());
+        }
+        self.write(&new, &input).and_then(|()| self.delete(&old)).map_err(to_libafl)?;
+        self.by_hash.remove(&old.hash);
+        self.by_hash.insert(new.hash, id);
+        testcase.add_metadata(new);
+        Ok(self.testcases[position].1.replace(testcase))
     }
 
     fn remove(&mut self, id: CorpusId) -> Result<Testcase<CaseInput>, Error> {
-        let slot = self.slots.remove(self.position(id)?);
-        self.by_hash.remove(&slot.entry.hash);
-        Ok(slot.testcase.into_inner())
+        let testcase = self.testcases.remove(self.position(id)?).1.into_inner();
+        self.by_hash.remove(&entry_of(&testcase).hash);
+        Ok(testcase)
     }
 
     fn get(&self, id: CorpusId) -> Result<&RefCell<Testcase<CaseInput>>, Error> {
-        Ok(&self.slots[self.position(id)?].testcase)
+        Ok(&self.testcases[self.position(id)?].1)
     }
 
     fn get_from_all(&self, id: CorpusId) -> Result<&RefCell<Testcase<CaseInput>>, Error> {
@@ -196,7 +236,7 @@ impl Corpus<CaseInput> for CaseCorpus {
     }
 
     fn next(&self, id: CorpusId) -> Option<CorpusId> {
-        Some(self.slots.get(self.position(id).ok()? + 1)?.id)
+        Some(self.testcases.get(self.position(id).ok()? + 1)?.0)
     }
 
     fn peek_free_id(&self) -> CorpusId {
@@ -204,27 +244,52 @@ impl Corpus<CaseInput> for CaseCorpus {
     }
 
     fn prev(&self, id: CorpusId) -> Option<CorpusId> {
-        Some(self.slots[self.position(id).ok()?.checked_sub(1)?].id)
+        Some(self.testcases[self.position(id).ok()?.checked_sub(1)?].0)
     }
 
     fn first(&self) -> Option<CorpusId> {
-        Some(self.slots.first()?.id)
+        Some(self.testcases.first()?.0)
     }
 
     fn last(&self) -> Option<CorpusId> {
-        Some(self.slots.last()?.id)
+        Some(self.testcases.last()?.0)
+    }
+
+    fn nth(&self, nth: usize) -> CorpusId {
+        self.testcases[nth].0
     }
 
     fn nth_from_all(&self, nth: usize) -> CorpusId {
-        self.slots[nth].id
+        self.nth(nth)
     }
 
-    fn load_input_into(&self, _: &mut Testcase<CaseInput>) -> Result<(), Error> {
-        Err(Error::unsupported("texts are read with `text`, which does not keep them in memory"))
+    fn load_input_into(&self, testcase: &mut Testcase<CaseInput>) -> Result<(), Error> {
+        if testcase.input().is_some() {
+            return Ok(());
+        }
+        let entry: &Entry = testcase.metadata()?;
+        let input = read_checked(&self.folder, entry).map_err(to_libafl)?;
+        let input = input.ok_or_else(|| Error::key_not_found(format!("{} is gone", entry.file_name())))?;
+        let mut loaded = self.loaded.borrow_mut();
+        loaded.extend(self.by_hash.get(&entry.hash));
+        testcase.set_input(input);
+        if loaded.len() > LOADED_INPUTS
+            && let Some(oldest) = loaded.pop_front().and_then(|id| self.get(id).ok())
+            && let Ok(mut oldest) = oldest.try_borrow_mut()
+        {
+            *oldest.input_mut() = None;
+        }
+        Ok(())
     }
 
-    fn store_input_from(&self, _: &Testcase<CaseInput>) -> Result<(), Error> {
-        Err(Error::unsupported("texts are stored once, by `add`"))
+    fn store_input_from(&self, testcase: &Testcase<CaseInput>) -> Result<(), Error> {
+        let entry: &Entry = testcase.metadata()?;
+        match testcase.input() {
+            Some(input) if input.bytes_hash() == entry.hash => self.write(entry, input).map_err(to_libafl),
+            _ => {
+                Err(Error::illegal_argument("a file is named after its bytes, so other bytes need `replace`"))
+            }
+        }
     }
 }
 
@@ -232,24 +297,43 @@ impl Corpus<CaseInput> for CaseCorpus {
 mod tests {
     use super::*;
 
+    /// A corpus of inputs of 1 to `count` bytes, of each kind in turn.
+    fn corpus(folder: &Folder, count: usize) -> CaseCorpus {
+        fs::create_dir(folder.corpus()).unwrap();
+        let mut corpus = CaseCorpus::new(folder.clone(), Vec::new());
+        for size in 1..=count {
+            let input = CaseInput::of_bytes("x".repeat(size), Source::Given);
+            let entry = Entry::unknown(Kind::ALL[size % 3], input.bytes_hash(), size as u32);
+            let mut testcase = Testcase::new(input);
+            testcase.add_metadata(entry);
+            corpus.add(testcase).unwrap();
+        }
+        corpus
+    }
+
+    fn sizes(corpus: &CaseCorpus) -> Vec<usize> {
+        corpus.ids().map(|id| corpus.cloned_input_for_id(id).unwrap().len()).collect()
+    }
+
     #[test]
     fn culling_drops_the_lightest_and_spares_what_holds_blocks() {
         let root = tempfile::tempdir().unwrap();
         let folder = Folder::at(root.path());
-        let _lock = folder.claim(&|_| {}).unwrap();
-        let mut corpus = CaseCorpus::new(folder.clone(), Vec::new());
-        for size in 1..=12 {
-            let case = crate::ir::Case::default();
-            let input = CaseInput::new("x".repeat(size), Source::Given(case));
-            corpus
-                .store(&input, Entry::unknown(Kind::ALL[size % 3], input.text_hash(), size as u32))
-                .unwrap();
-        }
+        let mut corpus = corpus(&folder, 12);
         corpus.cull(1, true, |entry| f64::from(entry.bytes)).unwrap();
+        assert_eq!(sizes(&corpus), [1, 3, 4, 6, 7, 9, 10, 11, 12]);
+        assert_eq!(fs::read_dir(folder.corpus()).unwrap().count(), corpus.count());
+    }
 
-        let ids: Vec<_> = corpus.ids().collect();
-        let sizes: Vec<_> = ids.into_iter().map(|id| corpus.text(id).unwrap().unwrap().len()).collect();
-        assert_eq!(sizes, [1, 3, 4, 6, 7, 9, 10, 11, 12]);
-        assert_eq!(fs::read_dir(folder.corpus()).unwrap().count(), sizes.len());
+    #[test]
+    fn testcases_load_their_inputs_and_few_stay_in_memory() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = Folder::at(root.path());
+        let mut corpus = corpus(&folder, 40);
+        corpus.replace(CorpusId(0), Testcase::new(CaseInput::of_bytes([0xff; 99], Source::Other))).unwrap();
+        assert_eq!(sizes(&corpus), Vec::from_iter([99].into_iter().chain(2..=40)));
+        assert_eq!(fs::read_dir(folder.corpus()).unwrap().count(), 40);
+        let loaded = corpus.ids().filter(|&id| corpus.get(id).unwrap().borrow().input().is_some());
+        assert_eq!(loaded.count(), LOADED_INPUTS);
     }
 }

@@ -44,9 +44,9 @@ pub struct Offspring {
     pub wasted: u32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Entry {
-    /// Of the case's text.
+    /// Of the case's input.
     pub hash: u64,
     pub kind: Kind,
     pub bytes: u32,

@@ -10,11 +10,13 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::ir::read_text;
-use crate::triage::{remove_partial_files, set_aside, write_atomically};
+use crate::support::files::{remove_partial_files, set_aside, write_atomically};
 
 /// Under `state/`. Every campaign has it, so it also tells one whose format file is damaged.
 pub const STATS_FILE: &str = "figures";
-const FORMAT: u64 = 1;
+/// The first worker's summary of what it has learned, as JSON.
+pub const LEARNED_FILE: &str = "learned";
+const FORMAT: u64 = 2;
 const FORMAT_FILE: &str = "FORMAT";
 const FORMAT_PREFIX: &str = "mlirfuzz campaign ";
 
@@ -53,10 +55,8 @@ impl Folder {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
             entries => entries.with_context(|| format!("cannot use {shown} as a campaign folder"))?,
         };
+        self.check_format()?;
         match self.format() {
-            Some(format) if format > FORMAT => bail!(
-                "{shown} holds a campaign of format {format}, and this mlirfuzz reads format {FORMAT}: use a newer one"
-            ),
             Some(_) => Ok(()),
             None if self.state(STATS_FILE).is_file() => Ok(()),
             None => {
@@ -72,6 +72,30 @@ impl Folder {
                 Ok(())
             }
         }
+    }
+
+    /// Refuses a folder of a later format.
+    pub fn check_format(&self) -> Result<()> {
+        match self.format() {
+            Some(format) if format > FORMAT => bail!(
+                "{} holds a campaign of format {format}, and this mlirfuzz reads up to format {FORMAT}: use a newer one",
+                self.root.display()
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// Marks a folder of an earlier format as of ours, before anything in it is written. That keeps an older
+    /// mlirfuzz out; this one reads each file in either format, so a kill at any later point does no harm.
+    pub fn upgrade(&self, note: &dyn Fn(&str)) -> Result<()> {
+        if let Some(format) = self.format().filter(|&format| format < FORMAT) {
+            write_atomically(&self.root.join(FORMAT_FILE), format!("{FORMAT_PREFIX}{FORMAT}\n").as_bytes())?;
+            note(&format!(
+                "{} goes from format {format} to {FORMAT}. Of its options, that format kept only the target and its flags",
+                self.root.display()
+            ));
+        }
+        Ok(())
     }
 
     fn format(&self) -> Option<u64> {
@@ -96,6 +120,7 @@ impl Folder {
             }
             fs::write(path, format!("{FORMAT_PREFIX}{FORMAT}\n")).with_context(unwritable)?;
         }
+        self.upgrade(note)?;
         if self.scratch().exists() {
             fs::remove_dir_all(self.scratch()).with_context(unwritable)?;
         }
@@ -122,14 +147,16 @@ impl Folder {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             bytes => bytes.with_context(|| format!("cannot read {}", path.display()))?,
         };
-        let value = bytes
-            .split_last_chunk()
-            .filter(|(body, sum)| xxh3_64(body) == u64::from_le_bytes(**sum))
-            .and_then(|(body, _)| postcard::from_bytes(body).ok());
+        let value = decode(&bytes);
         if value.is_none() {
             self.set_aside(&path, note)?;
         }
         Ok(value)
+    }
+
+    /// Like [`Self::load`], but changes nothing.
+    pub(crate) fn peek<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        decode(&fs::read(self.state(name)).ok()?)
     }
 
     /// Moves a file to `damaged/`, and says so.
@@ -142,6 +169,12 @@ impl Folder {
         }
         Ok(())
     }
+}
+
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let (body, _) =
+        bytes.split_last_chunk().filter(|(body, sum)| xxh3_64(body) == u64::from_le_bytes(**sum))?;
+    postcard::from_bytes(body).ok()
 }
 
 #[cfg(test)]

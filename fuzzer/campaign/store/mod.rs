@@ -4,4 +4,6 @@ pub mod checkpoint;
 pub mod corpus;
 pub mod entry;
 pub mod folder;
+pub mod knowledge;
+pub mod options;
 pub mod shared_coverage;

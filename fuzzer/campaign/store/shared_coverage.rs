@@ -20,17 +20,16 @@ pub struct SharedCoverage {
 }
 
 impl SharedCoverage {
-    /// Makes sure that the file is sound and is of this target. If it is of another, `on_change` is
-    /// called first, so that a kill does not skip it.
-    pub fn prepare(
-        folder: &Folder,
-        target: &Target,
-        note: &dyn Fn(&str),
-        on_change: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
+    /// The fingerprint of the build that the campaign last ran on.
+    pub fn build_of(folder: &Folder) -> Option<String> {
+        folder.peek(FILE).map(|saved: Self| saved.fingerprint)
+    }
+
+    /// Makes sure that the file is sound and is of this target.
+    pub fn prepare(folder: &Folder, target: &Target, note: &dyn Fn(&str)) -> Result<()> {
         match folder.load::<Self>(FILE, note)? {
             Some(saved) if saved.fingerprint == target.fingerprint() => return Ok(()),
-            Some(_) => on_change()?,
+            Some(_) => note("the target has changed, so coverage is rebuilt from the corpus"),
             None => {}
         }
         let epoch = libafl_bolts::current_nanos();
@@ -44,10 +43,11 @@ impl SharedCoverage {
         lock.lock()?;
         let missing = || format!("{} was lost while the campaign ran", folder.state(FILE).display());
         let mut shared: Self = folder.load(FILE, &note)?.with_context(missing)?;
-        runner.restore_coverage(&shared.blocks);
-        if let Some(blocks) = runner.coverage().map(|coverage| coverage.save())
-            && blocks != shared.blocks
-        {
+        let Some(coverage) = runner.coverage_mut() else { return Ok(shared) };
+        // A new file has no blocks yet, and what is of another build gets replaced.
+        let _ = coverage.restore(&shared.blocks);
+        let blocks = coverage.save();
+        if blocks != shared.blocks {
             shared.blocks = blocks;
             folder.save(FILE, &shared)?;
         }

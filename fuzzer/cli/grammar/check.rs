@@ -6,11 +6,11 @@ use std::fmt::Write;
 use anyhow::{Result, ensure};
 
 use crate::cli::options::{GrammarOptions, TargetOptions};
-use crate::cli::{Status, print, printable};
+use crate::cli::output::{Status, print, printable};
 use crate::fit::{Trial, Trials};
 use crate::grammar::{Grammar, Rule, fits, suggestion};
 use crate::ir::Name;
-use crate::triage::text::shorten;
+use crate::support::text::shorten;
 
 const EXAMPLES: &str = "\
 Examples:

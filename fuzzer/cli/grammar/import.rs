@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::cli::{Status, print};
+use crate::cli::output::{Status, print};
 use crate::grammar::import::import;
 
 const EXAMPLES: &str = "\

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::cli::options::TargetOptions;
-use crate::cli::{Status, note, print, printable};
+use crate::cli::output::{Status, note, print, printable};
 use crate::fit::learn::{Learned, Learner, Sample};
 use crate::grammar::suggestion;
-use crate::ir::{Program, read_text, split_case};
+use crate::inputs;
+use crate::ir::{CaseText, Program, read_text};
+use crate::support::files::write_atomically;
+use crate::support::text::{count, shorten};
 use crate::tool::Target;
-use crate::triage::text::{count, shorten};
-use crate::triage::{inputs, write_atomically};
 
 const EXAMPLES: &str = "\
 Example:
@@ -79,8 +80,8 @@ fn read_samples(paths: &[PathBuf], target: &Target) -> Result<Vec<Sample>> {
             let particulars = shorten(&example.reason[cause.len()..], MESSAGE_LENGTH);
             note(&format!("skipped {number}: {cause}, such as {}{particulars}", example.name));
         }
-        for case in loaded.cases {
-            let (program, pipeline) = split_case(&case.text)?;
+        for input in loaded.cases {
+            let CaseText { program, pipeline, .. } = CaseText::of(&input.case)?;
             pipelines.entry(program).or_default().push(pipeline);
         }
     }

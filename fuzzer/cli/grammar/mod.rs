@@ -6,7 +6,7 @@ mod learn;
 
 use anyhow::Result;
 
-use super::Status;
+use super::output::Status;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -1,6 +1,8 @@
 //! Whole campaigns, through the command line.
 
 mod cluster;
+mod format_1;
+mod options;
 mod resume;
 mod search;
 mod side_work;

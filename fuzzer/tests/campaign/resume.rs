@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::common::{script, target};
+use crate::crashes;
 
 #[test]
 fn a_killed_campaign_leaves_no_process_and_resumes_with_all_it_had() {
@@ -66,7 +67,7 @@ fn a_target_that_is_rebuilt_in_mid_run_gives_no_false_crash() {
     wait_until(|| campaign.stat("corpus_rerun") > 0);
     assert_says(&running.stop(), "the target has changed");
     for case in campaign.cases("crashes").values() {
-        let run = target().run_plain(case.as_bytes(), &["--run-reproducer"], Default::default()).unwrap();
+        let run = crashes::run(case);
         assert!(matches!(run.outcome, mlirfuzz::tool::Outcome::Crash { .. }), "{case}");
     }
 }

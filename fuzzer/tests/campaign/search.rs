@@ -1,10 +1,11 @@
 //! What a campaign finds and keeps.
 
-use mlirfuzz::ir::split_case;
-use mlirfuzz::tool::{Limits, Outcome, Runner, RunnerOptions};
+use mlirfuzz::ir::{CaseText, RawCase};
+use mlirfuzz::tool::{Limits, Outcome, Runner, RunnerOptions, opt};
 
 use super::*;
 use crate::common::target;
+use crate::crashes;
 
 #[test]
 fn a_seed_repeats_a_campaign_whose_folder_keeps_its_crashes_and_blocks() {
@@ -24,13 +25,15 @@ fn a_seed_repeats_a_campaign_whose_folder_keeps_its_crashes_and_blocks() {
     assert!(first.path("report.html").is_file());
 
     for (name, case) in crashes.iter().take(5) {
-        let run = target().run_plain(case.as_bytes(), &["--run-reproducer"], Limits::default()).unwrap();
+        let run = crashes::run(case);
         assert!(matches!(run.outcome, Outcome::Crash { .. }), "{name:?}");
     }
     let limits = Limits { time: Duration::from_secs(2), ..Limits::default() };
     let mut runner =
-        Runner::new(target(), RunnerOptions { coverage: true, limits, ..Default::default() }).unwrap();
-    runner.run(&corpus.values().map(String::as_str).collect::<Vec<_>>()).unwrap();
+        Runner::started(target(), RunnerOptions { limits, fork: true }, &opt::generic_step(), true).unwrap();
+    runner
+        .run(&Vec::from_iter(corpus.values().map(|text| RawCase::new(&**text, [opt::generic_step()]))))
+        .unwrap();
     let (kept, reached) = (runner.coverage().unwrap().blocks_hit() as u64, first.stat("blocks"));
     // A few blocks depend on addresses, and so on the cases that ran before.
     assert!(reached > 100_000 && kept * 1000 >= reached * 995, "{kept} of {reached}");
@@ -63,7 +66,12 @@ fn seeds_are_taken_in_any_syntax_and_held_to_the_chosen_passes() {
     assert!(corpus.values().any(|case| case.contains("my_own_seed")));
     for case in corpus.values() {
         assert!(
-            split_case(case).unwrap().1.steps.iter().all(|step| ["cse", "sccp"].contains(&&*step.pass)),
+            CaseText::parse(case)
+                .unwrap()
+                .pipeline
+                .steps
+                .iter()
+                .all(|step| ["cse", "sccp"].contains(&&*step.pass)),
             "{case}"
         );
     }

@@ -14,17 +14,6 @@ fn a_seed_gives_the_same_case_and_outcome_each_time_and_gen_agrees() {
 }
 
 #[test]
-fn a_fresh_crash_names_the_seed_that_makes_it_again() {
-    let campaign = Campaign::new();
-    campaign.run("--seed 1 --runs 600 --blind --without reduction,findings");
-    let bugs = mlirfuzz::triage::list(&campaign.path("")).unwrap().bugs;
-    let bug = bugs.iter().find(|bug| bug.seed.is_some()).expect("a crash with a seed");
-    let text = expect(mlirfuzz().args(["--seed", &bug.seed.unwrap().to_string()]), 1);
-    assert!(text.starts_with(&bug.repro().unwrap()));
-    assert_says(&text, &format!("crash: {}", bug.signature));
-}
-
-#[test]
 fn gen_needs_no_target_and_overwrites_nothing() {
     let out = tempfile::tempdir().unwrap();
     let generate = |status| {

@@ -3,21 +3,23 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use mlirfuzz::ir::{Pipeline, Program, join_case, read_text, split_case};
-use mlirfuzz::tool::{Outcome, Runner, RunnerOptions};
+use mlirfuzz::ir::{CaseText, Program, read_text};
+use mlirfuzz::tool::{Outcome, Runner, RunnerOptions, opt};
 
 use crate::common::{shared, target};
 
 /// What the target prints for each program that it accepts.
 fn printed<'a>(runner: &mut Runner, programs: impl IntoIterator<Item = &'a String>) -> Vec<Option<String>> {
-    let cases = Vec::from_iter(programs.into_iter().map(|text| join_case(text, &Pipeline::default())));
-    let runs = runner.run(&Vec::from_iter(cases.iter().map(String::as_str))).unwrap();
-    runs.into_iter().map(|run| (run.outcome == Outcome::Fine).then_some(run.stdout)).collect()
+    let step = opt::step_with(&[opt::PRINT_GENERIC, "--allow-unregistered-dialect"]);
+    let cases = Vec::from_iter(programs.into_iter().map(|text| CaseText::bare(text).under([step.clone()])));
+    let runs = runner.run(&cases).unwrap();
+    runs.into_iter().map(|run| (run.outcome == Outcome::Fine).then(|| run.printed().into())).collect()
 }
 
 #[test]
+#[cfg_attr(not(feature = "with-shared-files"), ignore = "needs $MLIRFUZZ_SHARED")]
 fn every_accepted_chunk_comes_out_the_same_to_the_target() {
-    let Some(archive) = shared("upstream-tests/mlir-tests.tar.xz") else { return };
+    let archive = shared("upstream-tests/mlir-tests.tar.xz");
     let dir = tempfile::tempdir().unwrap();
     assert!(Command::new("tar").arg("-xf").arg(archive).current_dir(&dir).status().unwrap().success());
     let mut chunks = BTreeMap::new();
@@ -27,13 +29,11 @@ fn every_accepted_chunk_comes_out_the_same_to_the_target() {
             for (number, chunk) in text.split("\n// -----").enumerate() {
                 let name = format!("{}, chunk {number}", entry.path().display());
                 let program = chunk.trim_start_matches('-');
-                chunks.extend(split_case(program).ok().map(|(program, _)| (name, program)));
+                chunks.extend(CaseText::parse(program).ok().map(|text| (name, text.program)));
             }
         }
     }
-    let mut options = RunnerOptions::default();
-    options.args.push("--allow-unregistered-dialect".into());
-    let mut runner = Runner::new(target(), options).unwrap();
+    let mut runner = Runner::new(target(), RunnerOptions::default());
     let generic = printed(&mut runner, chunks.values());
     let accepted = Vec::from_iter(chunks.keys().zip(generic).filter_map(|(name, text)| Some((name, text?))));
     let reprint = |(name, text): &(_, String)| match Program::parse(text) {

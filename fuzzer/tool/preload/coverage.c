@@ -45,7 +45,7 @@ bool clear_breakpoint(ucontext_t *context) {
     if (channel->hit_count < MAX_HITS)
       channel->hits[channel->hit_count++] = module->image_at + offset;
     if (record)
-      record->new_blocks++;
+      record->hit_count++;
     return true;
   }
   return false;

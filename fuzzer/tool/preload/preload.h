@@ -19,7 +19,7 @@ struct text {
   size_t size;
 };
 
-// What follows, up to `struct channel`, is mirrored in ../channel.rs.
+// What follows, up to `struct channel`, is mirrored in ../channel.rs. The build checks that, by layout.c.
 #define MAX_CASES 256
 #define MAX_FRAMES 256
 #define MAX_MODULES 1024
@@ -42,7 +42,8 @@ struct record {
   uint64_t stdout_at, stdout_size, stderr_at, stderr_size;
   uint64_t stdout_overflowed;
   uint64_t ending, code;
-  uint64_t new_blocks, nanoseconds;
+  uint64_t first_hit, hit_count; // its part of the channel's hits
+  uint64_t nanoseconds;
   uint64_t frame_count, frames[MAX_FRAMES];
 };
 

@@ -14,9 +14,10 @@
 #include <time.h>
 #include <unistd.h>
 
+// The fuzzer runs a case that prints more in a process of its own.
 #define MAX_STDOUT (4 * MB)
 #define MAX_STDERR ((size_t)64 * 1024)
-#define CUT_NOTE "\n[...]\n"
+#define CUT_NOTE "\n[mlirfuzz left out some text here]\n"
 // Bounds what a snapshot cannot undo, such as descriptors left open by a crash.
 #define CASES_PER_WORKER 50000
 
@@ -60,6 +61,7 @@ static void begin_case(void) {
   start_timer(channel->cpu_microseconds);
   record = &channel->records[channel->done_count];
   record->stdout_at = progress->output_used;
+  record->first_hit = channel->hit_count;
   input = (struct text){channel->input + record->input_at, record->input_size};
   input_fed = progress->stderr_size = 0;
   progress->started_at = now();
