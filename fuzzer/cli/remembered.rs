@@ -21,7 +21,7 @@ const PASS_CHOICES: [&str; 2] = ["passes", "exclude-passes"];
 
 /// All that a campaign remembers.
 #[derive(clap::Parser, Clone, Debug, Default)]
-#[command(about = None, long_about = None, disable_help_flag = true)]
+#[command(about = None, long_about = None)]
 pub struct CampaignOptions {
     #[command(flatten)]
     pub search: SearchOptions,

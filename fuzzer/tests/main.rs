@@ -10,6 +10,7 @@ mod edit;
 mod export;
 mod findings;
 mod generate;
+mod help;
 mod import;
 mod layers;
 mod learn;
