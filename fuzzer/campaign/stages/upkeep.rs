@@ -70,8 +70,10 @@ impl<Z> Work<Z> for UpkeepStage<'_> {
     ) -> Result<()> {
         let (context, now) = (self.context, Instant::now());
         if *state.executions() >= self.next_cull {
+            // Resuming takes nothing from a folder, unless many short runs have let it swell.
+            let keep = if self.next_cull == 0 { 2 * MAX_EFFECT_ENTRIES } else { MAX_EFFECT_ENTRIES };
             self.next_cull = state.executions() + RUNS_BETWEEN_CULLS;
-            state.corpus_mut().cull(MAX_EFFECT_ENTRIES, context.slot.index == 0, weight)?;
+            state.corpus_mut().cull(keep, context.slot.index == 0, weight)?;
         }
         if now >= self.next_checkpoint {
             self.next_checkpoint =
