@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::bug::{Bug, LOG_FILE, RECORD_FILE, REPORT_FILE};
 use super::format_1;
+use crate::ir::read_text;
 use crate::oracle::Kind;
 
 pub const CRASHES: &str = "crashes";
@@ -61,8 +62,8 @@ pub fn ensure_campaign(dir: &Path) -> Result<()> {
 
 /// Reads one bug folder, of any format.
 pub fn read(folder: &Path) -> Result<Bug> {
-    let record = fs::read(folder.join(RECORD_FILE)).context(RECORD_FILE)?;
-    let bug = match serde_json::from_slice::<Bug>(&record) {
+    let record = read_text(&folder.join(RECORD_FILE))?;
+    let bug = match serde_json::from_str::<Bug>(&record) {
         Ok(bug) => Bug { folder: folder.into(), ..bug },
         Err(error) => format_1::read(folder, &record).map_err(|_| error).context(RECORD_FILE)?,
     };

@@ -36,8 +36,8 @@ struct OneCommand {
 }
 
 /// What the record lacks is taken from the texts beside it, as far as they still tell.
-pub fn read(folder: &Path, record: &[u8]) -> Result<Bug> {
-    let old: Record = serde_json::from_slice(record)?;
+pub fn read(folder: &Path, record: &str) -> Result<Bug> {
+    let old: Record = serde_json::from_str(record)?;
     let text = |name| read_text(&folder.join(name)).unwrap_or_default();
     let (report, log) = (text(REPORT_FILE), text(LOG_FILE));
     let kind = old.signature.kind;

@@ -200,9 +200,9 @@ impl BugStore {
         let claim = bug.claim(lab.target);
         let mut verdict = match bug.case() {
             Err(error) => Verdict::CannotBeTold { doubt: Doubt::Because(format!("{error:#}")) },
-            // Most bugs outlive a rebuild, and that is quickly shown. Anything else takes plain processes.
+            // Most bugs outlive a rebuild, and that is quickly shown. To claim a change takes plain processes.
             Ok(case) => match claim.test_once(lab, &case)? {
-                quick @ Verdict::Happens { renamed: None } => quick,
+                quick @ (Verdict::Happens { renamed: None } | Verdict::CannotBeTold { .. }) => quick,
                 _ => lab.at(Pace::Alone, |lab| claim.test(lab, &case))?,
             },
         };
