@@ -85,8 +85,7 @@ fn reduce_file(target: &Target, traits: &Traits, path: &Path, settled: &Settled)
         return Ok(reduced);
     }
     let words = ["mlirfuzz".into(), "replay".into(), shell::path_word(path)];
-    let target_options =
-        settled.saved_form.only(|name| [SavedOptions::TOOL, SavedOptions::TOOL_ARGS].contains(&name));
+    let target_options = settled.saved_form.only(SavedOptions::is_of_target);
     let replay = shell::command(words.into_iter().chain(target_options.words()));
     bail!(
         "{} does not fail on this target, so there is nothing to keep; `{replay}` tells more",

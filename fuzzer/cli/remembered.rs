@@ -211,7 +211,7 @@ impl Settled {
     }
 
     fn announce(&self, saved: &SavedOptions, purpose: Purpose) {
-        let matters = |name: &str| purpose == Purpose::Fuzzing || name == TOOL || name == TOOL_ARGS;
+        let matters = |name: &str| purpose == Purpose::Fuzzing || SavedOptions::is_of_target(name);
         let inherited = self.inherited.only(matters);
         if !inherited.0.is_empty() {
             note(&format!("as {} has saved: {}", self.folder.display(), shell::command(inherited.words())));
@@ -238,7 +238,7 @@ impl Settled {
             tool::tool_of_environment().is_some() && self.options.target.mlir_opt != tool::locate(None).ok();
         let is_needed = |name: &str| {
             name == TOOL && is_overridden
-                || [TOOL, TOOL_ARGS].contains(&name) && !trust::is_recorded(&self.saved_form, name)
+                || SavedOptions::is_of_target(name) && !trust::is_recorded(&self.saved_form, name)
         };
         self.saved_form.only(is_needed).words()
     }

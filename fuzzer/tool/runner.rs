@@ -166,13 +166,9 @@ impl Lanes {
         self.open[lane].server = Some(server).filter(|_| lost.is_none());
         let mut runs = Vec::with_capacity(served.len() + 1);
         for (served, input) in served.into_iter().zip(servable) {
-            let Run { new_blocks, watched_blocks, .. } = &served.run;
             runs.push(if served.lacks_output {
-                Run {
-                    new_blocks: new_blocks.clone(),
-                    watched_blocks: watched_blocks.clone(),
-                    ..alone(input)?
-                }
+                let Run { new_blocks, watched_blocks, .. } = served.run;
+                Run { new_blocks, watched_blocks, ..alone(input)? }
             } else {
                 served.run
             });

@@ -43,17 +43,15 @@ impl<EM> Feedback<EM, CaseInput, Observers, State> for LearningFeedback<'_> {
         (seen, (effect, ())): &Observers,
         exit_kind: &ExitKind,
     ) -> Result<bool, Error> {
-        if matches!(input.source, Source::Made { .. }) {
-            let lesson = Lesson {
-                verified: seen.verified,
-                new_blocks: seen.new_blocks,
-                new_bug: false,
-                known_bug: *exit_kind == ExitKind::Crash,
-                wasted: matches!(exit_kind, ExitKind::Timeout | ExitKind::Oom),
-                effects: effect.effects.as_ref(),
-            };
-            learn(self.0, state, input, &lesson);
-        }
+        let lesson = Lesson {
+            verified: seen.verified,
+            new_blocks: seen.new_blocks,
+            new_bug: false,
+            known_bug: *exit_kind == ExitKind::Crash,
+            wasted: matches!(exit_kind, ExitKind::Timeout | ExitKind::Oom),
+            effects: effect.effects.as_ref(),
+        };
+        learn(self.0, state, input, &lesson);
         Ok(false)
     }
 }

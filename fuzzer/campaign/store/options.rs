@@ -22,6 +22,11 @@ impl SavedOptions {
     pub const TOOL: &str = "mlir-opt";
     pub const TOOL_ARGS: &str = "target-arg";
 
+    /// Whether an option says which tool runs, or with what arguments.
+    pub fn is_of_target(name: &str) -> bool {
+        name == Self::TOOL || name == Self::TOOL_ARGS
+    }
+
     /// Changes nothing. A folder that has not been fuzzed has none.
     pub fn load(folder: &Folder) -> Result<SavedOptions> {
         let path = folder.root().join(FILE);
